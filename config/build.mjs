@@ -1,0 +1,27 @@
+import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+
+await build({
+  entryPoints: ['src/index.ts'],
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  minify: !process.env.WHYRED_DEBUG_BUILD,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: ['libsql', 'pg-native'],
+  // Bundled CommonJS packages still call require() for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+  logLevel: 'warning',
+});
+chmodSync('dist/index.js', 0o755);
+
+// Files that other programs load, such as runner plugins, ship as they are.
+if (existsSync('src/assets')) cpSync('src/assets', 'dist/assets', { recursive: true });

@@ -1,0 +1,3 @@
+import { feature } from '../feature.js';
+
+export const runners = feature(() => {});

@@ -1,0 +1,75 @@
+import { outcomeOf } from './outcome.js';
+import type { Problem, Report } from './report.js';
+import type { RunPart, RunRecord, TestRun } from './run.js';
+import type { Mask } from './secrets.js';
+import { baseId, totalsOf, type TestCase, type TestError, type TestResult } from './test-case.js';
+import { clip, plainText, tail } from './text.js';
+
+const LONGEST = { message: 4_000, stack: 12_000, output: 8_000 };
+/** Masking sees this much past a cut, so that the cut never leaves half a secret unrecognised. */
+const MARGIN = 4_000;
+
+export type RunFacts = Omit<TestRun, 'id' | 'outcome' | 'totals' | 'problems' | 'durationMs'> & {
+  /** Defaults to the sum of the tests' durations. */
+  readonly durationMs?: number;
+  /** What the caller knows beyond the reports, such as a time-out. */
+  readonly problems?: readonly Problem[];
+  readonly parts?: readonly RunPart[];
+};
+
+/** The one way from reports to a run: ids are given, text is capped and masked, and the outcome is decided. */
+export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: Mask): RunRecord {
+  const { parts = [], problems: known = [], ...rest } = facts;
+  const results = identify(reports, mask);
+  const problems = [...known, ...reports.flatMap((report) => report.problems)].map((problem) => ({
+    ...problem,
+    message: clean(problem.message, LONGEST.message, mask),
+    error: problem.error && cleanError(problem.error, mask),
+  }));
+  const totals = totalsOf(results);
+  const durationMs = facts.durationMs ?? results.reduce((sum, result) => sum + result.durationMs, 0);
+  return { run: { ...rest, durationMs, totals, problems, outcome: outcomeOf(totals, problems) }, results, parts };
+}
+
+function identify(reports: readonly Report[], mask: Mask): TestResult[] {
+  const holders = new Map<string, number>();
+  const results: TestResult[] = [];
+  for (const report of reports) {
+    for (const testCase of report.cases) {
+      const base = baseId(testCase);
+      let id = base;
+      while (holders.has(id)) {
+        const count = holders.get(base)! + 1;
+        holders.set(base, count);
+        id = `${base} #${count}`;
+      }
+      holders.set(id, 1);
+      results.push({ ...cleanCase(testCase, mask), id });
+    }
+  }
+  return results;
+}
+
+function cleanCase(testCase: TestCase, mask: Mask): TestCase {
+  const { error, attempts, output, skipReason } = testCase;
+  if (!error && !attempts && !output && !skipReason) return testCase;
+  return {
+    ...testCase,
+    error: error && cleanError(error, mask),
+    attempts: attempts?.map((attempt) => ({ ...attempt, error: attempt.error && cleanError(attempt.error, mask) })),
+    output: output && tail(mask(plainText(tail(output, LONGEST.output + MARGIN))), LONGEST.output),
+    skipReason: skipReason && clean(skipReason, LONGEST.message, mask),
+  };
+}
+
+function cleanError({ type, message, stack }: TestError, mask: Mask): TestError {
+  return {
+    type: type && clean(type, LONGEST.message, mask),
+    message: clean(message, LONGEST.message, mask),
+    stack: stack && clean(stack, LONGEST.stack, mask),
+  };
+}
+
+function clean(text: string, length: number, mask: Mask): string {
+  return clip(mask(plainText(clip(text, length + MARGIN))), length);
+}

@@ -1,0 +1,85 @@
+import type { Outcome } from './outcome.js';
+import type { Problem, Shard } from './report.js';
+import type { TestResult, Totals } from './test-case.js';
+import { shortCommit } from './text.js';
+
+/** Only a `full` run stands for its suite. The others add evidence. */
+export type Scope = 'full' | 'filtered' | 'rerun';
+
+/** A file or job that went into a run, so that importing it again changes nothing. */
+export interface RunPart {
+  readonly name: string;
+  readonly digest: string;
+  readonly shard?: Shard;
+}
+
+export interface CoverageCount {
+  readonly covered: number;
+  readonly total: number;
+}
+
+/** One build of one suite on one commit, branch and environment. */
+export interface TestRun {
+  /** "r12": short, and unique within the store. */
+  readonly id: string;
+  /** Names the run before it has an id: saving the same key twice gives one run. */
+  readonly key: string;
+  readonly suite: string;
+  readonly build?: string;
+  readonly commit?: string;
+  /** A digest of the uncommitted changes that the run saw. */
+  readonly dirty?: string;
+  readonly branch?: string;
+  readonly environment?: string;
+  /** Epoch milliseconds. History is ordered by this, then by the order of saving. */
+  readonly startedAt: number;
+  readonly durationMs: number;
+  readonly url?: string;
+  /** "runner", "folder", "import", "gitlab" or "github". */
+  readonly source: string;
+  readonly scope: Scope;
+  readonly filter?: string;
+  readonly profile?: string;
+  /** The id of the run whose failures this one repeated. */
+  readonly rerunOf?: string;
+  readonly outcome: Outcome;
+  readonly totals: Totals;
+  readonly problems: readonly Problem[];
+  readonly coverage?: Readonly<Partial<Record<'lines' | 'statements' | 'functions' | 'branches', CoverageCount>>>;
+}
+
+/** A run with all that it holds, as it is handed to the store. */
+export interface RunRecord {
+  readonly run: Omit<TestRun, 'id'>;
+  readonly results: readonly TestResult[];
+  readonly parts: readonly RunPart[];
+}
+
+/** Unknown commits are never the same: a pass after an unseen edit is a fix, not a flake. */
+export function sameCode(a: TestRun, b: TestRun): boolean {
+  return a.commit !== undefined && a.commit === b.commit && a.dirty === b.dirty && a.environment === b.environment;
+}
+
+/** How results name a run. `build` falls back to the run's id, so that it can always be passed as `run`. */
+export interface RunRef {
+  readonly id: string;
+  readonly suite: string;
+  readonly build: string;
+  readonly commit?: string;
+  readonly branch?: string;
+  readonly environment?: string;
+  readonly startedAt: string;
+  readonly url?: string;
+}
+
+export function refOf(run: TestRun): RunRef {
+  const { id, suite, commit, branch, environment, url } = run;
+  const startedAt = new Date(run.startedAt).toISOString();
+  return { id, suite, build: run.build ?? id, commit, branch, environment, startedAt, url };
+}
+
+/** "build 1042 (3fa9c1d2)" or "run r12" */
+export function runLabel({ id, build, commit }: { id: string; build?: string; commit?: string }): string {
+  const name = build && build !== id ? `build ${build}` : `run ${id}`;
+  return commit ? `${name} (${shortCommit(commit)})` : name;
+}

@@ -1,0 +1,69 @@
+/** `flaky` is a pass that needed a retry. */
+export type Status = 'passed' | 'failed' | 'skipped' | 'flaky';
+
+export interface TestError {
+  readonly type?: string;
+  readonly message: string;
+  readonly stack?: string;
+}
+
+export interface Attempt {
+  readonly status: 'passed' | 'failed';
+  readonly durationMs?: number;
+  readonly error?: TestError;
+}
+
+export interface Attachment {
+  readonly name: string;
+  /** Absolute when the report was read from disk. It comes from a report, so confine it before opening it. */
+  readonly path?: string;
+  readonly contentType?: string;
+}
+
+/** One test as a report tells it, its retries folded in. */
+export interface TestCase {
+  readonly classname: string;
+  readonly name: string;
+  /** The enclosing test suite, file or package, for breakdowns. It is no part of the id. */
+  readonly group: string;
+  /** The browser project or device, when the report names one. */
+  readonly project?: string;
+  readonly file?: string;
+  readonly line?: number;
+  readonly status: Status;
+  readonly durationMs: number;
+  /** The last failed attempt's error; present when the status is failed or flaky. */
+  readonly error?: TestError;
+  /** Every attempt, oldest first; present only when there was more than one. */
+  readonly attempts?: readonly Attempt[];
+  readonly output?: string;
+  readonly attachments?: readonly Attachment[];
+  readonly skipReason?: string;
+  readonly tags?: readonly string[];
+  /** What the runner adapter needs to select exactly this test again. Opaque to everything else. */
+  readonly selector?: string;
+}
+
+export interface TestResult extends TestCase {
+  readonly id: string;
+}
+
+export interface Totals {
+  readonly tests: number;
+  readonly passed: number;
+  readonly failed: number;
+  readonly skipped: number;
+  readonly flaky: number;
+}
+
+/** The id of a name's first holder in a run; later holders add " #2", " #3". */
+export function baseId({ classname, name, project }: Pick<TestCase, 'classname' | 'name' | 'project'>): string {
+  return project ? `${classname}::${name} [${project}]` : `${classname}::${name}`;
+}
+
+/** The four counts are disjoint and add up to `tests`. */
+export function totalsOf(cases: readonly Pick<TestCase, 'status'>[]): Totals {
+  const totals = { tests: cases.length, passed: 0, failed: 0, skipped: 0, flaky: 0 };
+  for (const { status } of cases) totals[status]++;
+  return totals;
+}

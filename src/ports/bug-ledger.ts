@@ -1,0 +1,30 @@
+import { token } from './token.js';
+
+/** The record of a cause's bug in one tracker. */
+export interface FiledBug {
+  readonly fingerprint: string;
+  /** Tells trackers and their projects apart, such as "jira:QA". */
+  readonly tracker: string;
+  /** `filing` is a claim, made before the request so that neither a parallel call nor a lost reply files twice. */
+  readonly state: 'filing' | 'filed';
+  readonly key?: string;
+  readonly url?: string;
+  readonly title: string;
+  readonly tests: readonly string[];
+  /** The keys of the runs already reported on the bug. */
+  readonly reportedRuns: readonly string[];
+  /** Epoch milliseconds. */
+  readonly updatedAt: number;
+}
+
+export interface BugLedger {
+  /** Atomic across processes. `revise` returns the new record, the one it was given, or undefined for none. */
+  update(
+    tracker: string,
+    fingerprint: string,
+    revise: (stored: FiledBug | undefined) => FiledBug | undefined,
+  ): Promise<FiledBug | undefined>;
+  list(): Promise<readonly FiledBug[]>;
+}
+
+export const BUG_LEDGER = token<BugLedger>('BugLedger');
