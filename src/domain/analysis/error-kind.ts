@@ -1,0 +1,62 @@
+/**
+ * What an error's text suggests. `build`: the code does not compile, load or lint. `infrastructure`: the machine, the
+ * browser or a download let the test down. `network`: a service did not answer. `code`: a programming error was thrown.
+ * `blank`: the report gives no text.
+ */
+export type ErrorKind =
+  'build' | 'infrastructure' | 'network' | 'stale' | 'race' | 'timeout' | 'code' | 'assertion' | 'other' | 'blank';
+
+const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join('|'), 'i');
+
+/** The first match wins. These are the words of runtimes and tools; history decides where a project has its own. */
+const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
+  [
+    'infrastructure',
+    anyOf(
+      /ENOTFOUND|EAI_AGAIN|getaddrinfo|UnknownHost|NAME_NOT_RESOLVED|name resolution|no such host|not resolve host/,
+      /E(?:HOST|NET)UNREACH|no route to host|network is unreachable|INTERNET_DISCONNECTED/,
+      /ENOSPC|no space left|disk quota|too many open files|cannot allocate memory|OOMKilled/,
+      /(?:could not|failed to|unable to) (?:resolve (?:all )?(?:dependenc|artifact|files)|transfer|download|pull)/,
+      /certificate (?:has expired|verify failed)|CERT_HAS_EXPIRED|docker daemon|docker environment/,
+      /session ?not ?created|(?:not|unable to|failed to) (?:start|create) (?:a )?(?:new )?(?:remote )?session/,
+      /failed to launch|browserType\.launch|device (?:is )?(?:offline|not found)|runner has received a shutdown/,
+      /\b(?:set ?up|checkout|provision\w*) (?:job|step|runner)|\bstep \W?(?:set ?up|checkout|install)/,
+    ),
+  ],
+  [
+    'build',
+    anyOf(
+      /cannot find (?:symbol|module|name)|compilation (?:error|fail)|(?:failed to|could not) compile|\berror (?:TS|CS)\d/,
+      /ModuleNotFoundError|ImportError|IndentationError|undefined reference|unresolved (?:import|reference)/,
+      /NoSuchMethodError|does not provide an export|\.(?:java|kt|scala):\[\d+[,\]]/,
+    ),
+  ],
+  [
+    'network',
+    anyOf(
+      /ECONN(?:REFUSED|RESET|ABORTED)|ETIMEDOUT|EPIPE|net::ERR_|socket hang up|fetch failed|broken pipe/,
+      /connection (?:was )?(?:refused|reset|closed|aborted|timed out)|(?:Connect|Connection|Socket)(?:Refused|Reset)?(?:Error|Exception)/,
+      /(?:could not|cannot|failed to|unable to) connect|too many (?:connections|requests|clients)/,
+      /bad gateway|service (?:temporarily )?unavailable|gateway time-?out|(?:status|http|code)\D{0,12}(?:50[234]|429)\b/,
+    ),
+  ],
+  [
+    'stale',
+    /stale ?element|(?:not attached to|detached from) the (?:DOM|page)|click ?intercepted|intercepts pointer|not ?interactable|context was destroyed/i,
+  ],
+  [
+    'race',
+    /ConcurrentModification|deadlock|data race|EADDRINUSE|address already in use|database is locked|optimistic ?lock/i,
+  ],
+  ['timeout', /time[ds]?[ -]?out|deadline exceeded/i],
+  ['assertion', /assert|\bexpect|ComparisonFailure|\bshould\b| != /i],
+  [
+    'code',
+    /(?:Type|Reference|Range|Syntax|Attribute|Name|Key|Index|Value|ZeroDivision|NoMethod)Error|Null(?:Pointer|Reference)|ClassCast|OutOf(?:Bounds|Range)|IllegalArgument|nil pointer/,
+  ],
+];
+
+export function kindOf(text: string): ErrorKind {
+  if (!/\p{L}/u.test(text)) return 'blank';
+  return KINDS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'other';
+}
