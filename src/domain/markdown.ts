@@ -1,18 +1,22 @@
 import { plainText } from './text.js';
 
 /** Unseen, but it ends the name that a mention or a reference would match. */
-const BREAK = '\u200b';
+export const BREAK = '\u200b';
 
 /**
  * Text for one line of GitHub or GitLab Markdown, table cells included: it makes no markup, link, mention, reference or
  * quick action.
  */
 export function markdownText(text: string): string {
-  return oneLine(text)
+  return withoutMentions(oneLine(text))
     .replace(/[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|:(?=\/\/)|(?<=\bwww)\./giu, '\\$&')
-    .replace(/[@#!%](?=[\w"])/g, `$&${BREAK}`)
     .replace(/^[#+=-]|(?<=^\d{1,9})[.)](?= |$)/, '\\$&')
     .replace(/^\//, `${BREAK}/`);
+}
+
+/** For text that is not Markdown but is still searched for mentions and references, such as an issue's title. */
+export function withoutMentions(text: string): string {
+  return text.replace(/[@#!%](?=[\w"])/g, `$&${BREAK}`);
 }
 
 /** A code span. In a table cell, a bar must be escaped even there. */

@@ -3,15 +3,19 @@ import { token } from './token.js';
 /** The record of a cause's bug in one tracker. */
 export interface FiledBug {
   readonly fingerprint: string;
-  /** Tells trackers and their projects apart, such as "jira:QA". */
+  /** Tells trackers and their projects apart, such as "jira:acme.atlassian.net/QA" or "drafts". */
   readonly tracker: string;
-  /** `filing` is a claim, made before the request so that neither a parallel call nor a lost reply files twice. */
+  /** `filing` until the bug is known to exist. */
   readonly state: 'filing' | 'filed';
+  /** Made before any request, so that neither a parallel call nor a lost reply files or comments twice. */
+  readonly claim?: { readonly owner: string; readonly until: number };
   readonly key?: string;
+  /** Jira's numeric id. */
+  readonly id?: string;
   readonly url?: string;
   readonly title: string;
   readonly tests: readonly string[];
-  /** The keys of the runs already reported on the bug. */
+  /** The markers of the latest runs reported on the bug. */
   readonly reportedRuns: readonly string[];
   /** Epoch milliseconds. */
   readonly updatedAt: number;

@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { appendFile, readdir, rename } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { dump, load } from 'js-yaml';
+import { z } from 'zod';
+import { footer, sightingsIn, withoutMarkers, type BugReport } from '../../../domain/bugs/bug.js';
+import { toMarkdown, type Prose } from '../../../domain/bugs/prose.js';
+import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
+import { firstLine } from '../../../domain/text.js';
+import type { Drafts, TrackedBug } from '../../../ports/bug-tracker.js';
+import type { Workspace } from '../../../ports/workspace.js';
+import { readText, writeAtomically } from '../files/text-file.js';
+
+const text = z.union([z.string(), z.number()]).transform(String);
+const texts = z
+  .union([z.array(text), text.transform((one) => one.split(','))])
+  .nullish()
+  .transform((list) => list ?? []);
+
+const frontMatter = z.object({
+  title: text.pipe(z.string().trim().min(1)),
+  priority: text.nullish().transform((name) => name ?? undefined),
+  labels: texts,
+  attachments: texts,
+  tests: texts,
+  seenAt: z.coerce.date().transform(Number),
+  fingerprints: z.array(z.string().regex(/^[\da-f]{16}$/)).min(1),
+});
+
+const FOOTER_LINE = /^From whyred\..*\n*/gm;
+
+/** A draft is one Markdown file that its user may edit. It is added to, and never written over. */
+export function createDrafts(workspace: Workspace): Drafts {
+  const folder = join(workspace.stateDir, 'drafts');
+  const pathOf = (key: string): string => join(folder, basename(key));
+  const withFooter = (prose: Prose, sightings: readonly string[]): string =>
+    `\n${toMarkdown([...prose, footer(sightings)])}\n`;
+
+  async function list(): Promise<string[]> {
+    const names = existsSync(folder) ? await readdir(folder) : [];
+    return names
+      .filter((name) => name.endsWith('.md'))
+      .sort()
+      .map((name) => workspace.display(pathOf(name)));
+  }
+
+  async function read(key: string): Promise<BugReport> {
+    const content = (await readText(pathOf(key))).replace(/\r\n?/g, '\n');
+    try {
+      const [head, yaml] = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*$/m.exec(content) ?? [];
+      if (yaml === undefined) throw new Error('its front matter is missing');
+      const parsed = frontMatter.safeParse(load(yaml));
+      if (!parsed.success) throw new Error(`"${String(parsed.error.issues[0]!.path[0])}" is missing or malformed`);
+      const written = content.slice(content.indexOf(head!) + head!.length);
+      const body: Prose = [{ kind: 'markdown', text: withoutMarkers(written.replace(FOOTER_LINE, '')) }];
+      const attachments = parsed.data.attachments.map((path) => resolve(workspace.root, path));
+      return { ...parsed.data, attachments, body, recurrence: body, sightings: sightingsIn(written) };
+    } catch (error) {
+      const message = `The draft ${key} cannot be read: ${firstLine(messageOf(error))}.`;
+      throw new WhyredError(
+        'input',
+        message,
+        'Mend the lines between its two "---" lines, or delete it and draft it again.',
+      );
+    }
+  }
+
+  async function get(key: string): Promise<TrackedBug | undefined> {
+    try {
+      const { title, fingerprints } = await read(key);
+      return { key, title, fingerprints, state: 'open' };
+    } catch (error) {
+      if (codeOf(error) === 'ENOENT') return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    name: 'drafts',
+    lacks: [],
+    mayHaveWorked: () => false,
+    list,
+    read,
+    async archive(key) {
+      const filed = await workspace.ensureStateDir('filed-drafts');
+      await rename(pathOf(key), join(filed, `${Date.now()}-${basename(key)}`)).catch((error: unknown) => {
+        if (codeOf(error) !== 'ENOENT') throw error;
+      });
+    },
+    open: () =>
+      Promise.resolve({
+        id: 'drafts',
+        get,
+        async find(fingerprints) {
+          const found: TrackedBug[] = [];
+          for (const key of await list()) {
+            // Only the drafts that name the cause are parsed, so that one damaged draft does not block the others.
+            const content = await readText(pathOf(key)).catch(() => '');
+            const bug = fingerprints.some((one) => content.includes(one)) ? await get(key) : undefined;
+            if (bug?.fingerprints.some((one) => fingerprints.includes(one))) found.push(bug);
+          }
+          return found;
+        },
+        async create({ title, priority, labels, attachments, tests, seenAt, fingerprints, body, sightings }) {
+          const slug = (title.toLowerCase().match(/[a-z\d]+/g) ?? ['bug']).slice(0, 6).join('-').slice(0, 48);
+          const path = join(await workspace.ensureStateDir('drafts'), `${slug}-${fingerprints[0]}.md`);
+          const shown = attachments.map((file) => workspace.display(file));
+          const facts = { title, priority: priority ?? null, labels, attachments: shown, tests };
+          const yaml = dump({ ...facts, seenAt: new Date(seenAt).toISOString(), fingerprints }, { lineWidth: -1 });
+          await writeAtomically(path, `---\n${yaml}---\n${withFooter(body, sightings)}`);
+          return { key: workspace.display(path), title, fingerprints, state: 'open' };
+        },
+        sightings: async ({ key }) => (await read(key)).sightings,
+        comment: ({ key }, prose, sightings) => appendFile(pathOf(key), withFooter(prose, sightings)),
+        move: () => Promise.resolve(false),
+      }),
+  };
+}
