@@ -83,3 +83,9 @@ export function runLabel({ id, build, commit }: { id: string; build?: string; co
   const name = build && build !== id ? `build ${build}` : `run ${id}`;
   return commit ? `${name} (${shortCommit(commit)})` : name;
 }
+
+/** Whether every one of `parts` is among `known`, with the same content. */
+export function addsNothingTo(known: readonly RunPart[], parts: readonly RunPart[]): boolean {
+  const digests = new Set(known.map(({ digest }) => digest));
+  return parts.every(({ digest }) => digests.has(digest));
+}

@@ -31,7 +31,8 @@ export type Marks = ReadonlyMap<string, string>;
 export interface HistoryStore {
   /**
    * Saves the run with this key, and the marks, in one transaction. `revise` sees the stored run, if any, and
-   * returns what replaces it, or undefined to leave it. A revised run keeps its id.
+   * returns what replaces it, or undefined to leave it. A revised run keeps its id. A removed run is not added again
+   * from the parts that it had.
    */
   saveRun(
     key: string,
@@ -42,15 +43,17 @@ export interface HistoryStore {
   listRuns(query?: RunQuery): Promise<readonly TestRun[]>;
   /** The names of the suites that have runs. */
   suites(): Promise<readonly string[]>;
-  /** In the order given. An unchanged run comes back as the same object, so callers may memoise on it. */
+  /** In the order given, less any removed since. An unchanged run comes back as the same object, to memoise on. */
   packedRuns(runs: readonly TestRun[]): Promise<readonly PackedRun[]>;
   /** Covers every test of the runs read so far. */
   testDirectory(): Promise<TestDirectory>;
-  /** In report order. Output is kept only for tests that failed at least once. */
+  /** In report order. Output is kept only for tests that failed at least once, and durations to seven digits. */
   results(runId: string, query?: ResultQuery): Promise<readonly TestResult[]>;
   parts(runId: string): Promise<readonly RunPart[]>;
   marks(keyPrefix: string): Promise<Marks>;
   saveMarks(marks: Marks): Promise<void>;
+  /** All or none. Their ids are never given out again. */
+  removeRuns(runs: readonly TestRun[]): Promise<void>;
   /** Changes whenever any process adds, revises or removes a run. */
   revision(): Promise<string>;
   close(): Promise<void>;

@@ -1,0 +1,181 @@
+import { randomUUID } from 'node:crypto';
+import type { PackedRun, TestDirectory } from '../../../domain/history.js';
+import { addsNothingTo, type RunPart, type RunRecord } from '../../../domain/run.js';
+import type { HistoryStore, Marks } from '../../../ports/history-store.js';
+import { batches, type Database, type Head } from './database.js';
+import { PackedCache } from './packed-cache.js';
+import { packList, packResults, unpackList, unpackResults, unpackRun } from './packing.js';
+import { rowOf, runNumber, runOf, runsMatching, suiteNames } from './run-rows.js';
+import { endOfPrefix, escaped, unescaped, type Db } from './schema.js';
+import { KnownTests } from './test-directory.js';
+
+const NO_TESTS = new KnownTests().snapshot();
+
+export function createSqlHistoryStore({ project, read, write, backend }: Database): HistoryStore {
+  const tests = new KnownTests();
+  const cache = new PackedCache();
+
+  const headOf = (db: Db): Promise<Head | undefined> =>
+    db.selectFrom('whyred_projects').selectAll().where('project', '=', project).executeTakeFirst();
+
+  const moveHead = (db: Db, change: Partial<Head>): Promise<unknown> =>
+    db.updateTable('whyred_projects').set(change).where('project', '=', project).execute();
+
+  async function directoryOf(db: Db): Promise<TestDirectory> {
+    const head = await headOf(db);
+    if (!head) return NO_TESTS;
+    await tests.catchUp(db, head);
+    return tests.snapshot();
+  }
+
+  async function putMarks(db: Db, marks: Marks): Promise<void> {
+    for (const batch of batches([...marks])) {
+      await db
+        .insertInto('whyred_marks')
+        .values(batch.map(([name, value]) => ({ project, name: escaped(name), value: escaped(value) })))
+        .onConflict((conflict) =>
+          conflict.columns(['project', 'name']).doUpdateSet((eb) => ({ value: eb.ref('excluded.value') })),
+        )
+        .execute();
+    }
+  }
+
+  async function wasPruned(db: Db, key: string, record: RunRecord): Promise<boolean> {
+    const pruned = await db
+      .selectFrom('whyred_pruned')
+      .select('parts')
+      .where('project', '=', project)
+      .where('key', '=', escaped(key))
+      .executeTakeFirst();
+    return pruned !== undefined && addsNothingTo([...unpackList<RunPart>(pruned.parts)], record.parts);
+  }
+
+  async function packedBatch(db: Db, numbers: readonly number[]): Promise<Map<number, PackedRun>> {
+    const runs = db.selectFrom('whyred_runs').select(['number', 'stamp']).where('project', '=', project);
+    const found = new Map<number, PackedRun>();
+    const missing: number[] = [];
+    for (const { number, stamp } of await runs.where('number', 'in', numbers).execute()) {
+      const packed = cache.get(stamp);
+      if (packed) found.set(number, packed);
+      else missing.push(number);
+    }
+    for (const batch of batches(missing, 25)) {
+      for (const row of await runs.select(['facts', 'columns', 'failures']).where('number', 'in', batch).execute()) {
+        found.set(row.number, cache.get(row.stamp) ?? cache.add(row.stamp, unpackRun(runOf(row), row)));
+      }
+    }
+    return found;
+  }
+
+  return {
+    async saveRun(key, revise, marks) {
+      let keepTests: (() => void) | undefined;
+      const saved = await write(async (db, head) => {
+        const row = await runsMatching(db, project, { key }).selectAll().executeTakeFirst();
+        const run = row && runOf(row);
+        const record = revise(
+          row && {
+            run: run!,
+            results: unpackResults(row, (await directoryOf(db)).idOf),
+            parts: [...unpackList<RunPart>(row.parts)],
+          },
+        );
+        if (marks) await putMarks(db, marks);
+        if (!record || (!row && (await wasPruned(db, key, record)))) return { run, change: 'none' as const };
+
+        const numbered = await tests.number(db, head, (numberOf) => packResults(record.results, numberOf));
+        keepTests = numbered.keep;
+        const number = row?.number ?? head.last_run + 1;
+        const stamp = randomUUID();
+        const values = { stamp, ...rowOf({ ...record.run, key }), parts: packList(record.parts), ...numbered.value };
+        await (
+          row
+            ? db.updateTable('whyred_runs').set(values).where('project', '=', project).where('number', '=', number)
+            : db.insertInto('whyred_runs').values({ project, number, ...values })
+        ).execute();
+        await moveHead(db, {
+          last_run: Math.max(number, head.last_run),
+          revision: stamp,
+          directory: numbered.directory,
+        });
+        return { run: runOf({ number, facts: values.facts }), change: row ? ('revised' as const) : ('added' as const) };
+      });
+      keepTests?.();
+      return saved;
+    },
+
+    listRuns: (query = {}) =>
+      read([], async (db) => (await runsMatching(db, project, query).select(['number', 'facts']).execute()).map(runOf)),
+
+    suites: () => read([], async (db) => (await suiteNames(db, project)).map(unescaped)),
+
+    packedRuns: (runs) =>
+      read([], async (db) => {
+        const packed: PackedRun[] = [];
+        for (const numbers of batches(runs.map(({ id }) => runNumber(id)))) {
+          const found = await packedBatch(db, numbers);
+          packed.push(...numbers.flatMap((number) => found.get(number) ?? []));
+        }
+        cache.trim(packed.length);
+        return packed;
+      }),
+
+    testDirectory: () => read(NO_TESTS, directoryOf),
+
+    results: (id, query) =>
+      read([], async (db) => {
+        const row = await runsMatching(db, project, { id })
+          .select(['columns', 'failures', 'details'])
+          .executeTakeFirst();
+        return row ? unpackResults(row, (await directoryOf(db)).idOf, query) : [];
+      }),
+
+    parts: (id) =>
+      read([], async (db) => {
+        const row = await runsMatching(db, project, { id }).select('parts').executeTakeFirst();
+        return row ? [...unpackList<RunPart>(row.parts)] : [];
+      }),
+
+    marks: (keyPrefix) =>
+      read(new Map(), async (db) => {
+        const rows = await db
+          .selectFrom('whyred_marks')
+          .select(['name', 'value'])
+          .where('project', '=', project)
+          .where('name', '>=', escaped(keyPrefix))
+          .where('name', '<', endOfPrefix(escaped(keyPrefix)))
+          .execute();
+        return new Map(rows.map(({ name, value }) => [unescaped(name), unescaped(value)]));
+      }),
+
+    async saveMarks(marks) {
+      if (marks.size > 0) await write((db) => putMarks(db, marks));
+    },
+
+    async removeRuns(runs) {
+      if (runs.length === 0) return;
+      await write(async (db) => {
+        for (const numbers of batches(runs.map(({ id }) => runNumber(id)))) {
+          await db
+            .insertInto('whyred_pruned')
+            .columns(['project', 'key', 'parts'])
+            .expression(
+              runsMatching(db, project, {})
+                .clearOrderBy()
+                .select(['project', 'key', 'parts'])
+                .where('number', 'in', numbers),
+            )
+            .onConflict((conflict) =>
+              conflict.columns(['project', 'key']).doUpdateSet((eb) => ({ parts: eb.ref('excluded.parts') })),
+            )
+            .execute();
+          await db.deleteFrom('whyred_runs').where('project', '=', project).where('number', 'in', numbers).execute();
+        }
+        await moveHead(db, { revision: randomUUID() });
+      });
+    },
+
+    revision: () => read('', async (db) => (await headOf(db))?.revision ?? ''),
+    close: () => backend.close(),
+  };
+}
