@@ -31,14 +31,14 @@ export type Marks = ReadonlyMap<string, string>;
 export interface HistoryStore {
   /**
    * Saves the run with this key, and the marks, in one transaction. `revise` sees the stored run, if any, and
-   * returns what replaces it, or undefined to leave it. A revised run keeps its id. A removed run is not added again
-   * from the parts that it had.
+   * returns what replaces it, undefined to leave it, or null to remove it. A revised run keeps its id. A pruned run
+   * is not added again from the parts that it had.
    */
   saveRun(
     key: string,
-    revise: (stored: RunRecord | undefined) => RunRecord | undefined,
+    revise: (stored: RunRecord | undefined) => RunRecord | undefined | null,
     marks?: Marks,
-  ): Promise<{ readonly run: TestRun | undefined; readonly change: 'added' | 'revised' | 'none' }>;
+  ): Promise<{ readonly run: TestRun | undefined; readonly change: 'added' | 'revised' | 'removed' | 'none' }>;
   /** Newest first. */
   listRuns(query?: RunQuery): Promise<readonly TestRun[]>;
   /** The names of the suites that have runs. */
@@ -52,8 +52,8 @@ export interface HistoryStore {
   parts(runId: string): Promise<readonly RunPart[]>;
   marks(keyPrefix: string): Promise<Marks>;
   saveMarks(marks: Marks): Promise<void>;
-  /** All or none. Their ids are never given out again. */
-  removeRuns(runs: readonly TestRun[]): Promise<void>;
+  /** Removes all or none, and leaves the marks. Their ids are never given out again. */
+  pruneRuns(runs: readonly TestRun[]): Promise<void>;
   /** Changes whenever any process adds, revises or removes a run. */
   revision(): Promise<string>;
   close(): Promise<void>;

@@ -164,11 +164,19 @@ function contract(makeStore) {
     expect((await store.marks('ci:')).get('ci:7')).toBe('new');
   });
 
-  it('does not take a removed run back, nor reuse its id', async () => {
+  it('withdraws a run, which may then be saved again', async () => {
+    await save(store, 'k');
+    expect(await store.saveRun('k', () => null)).toEqual({ run: undefined, change: 'removed' });
+    expect(await store.saveRun('k', () => null)).toEqual({ run: undefined, change: 'none' });
+    expect(await store.listRuns()).toEqual([]);
+    expect((await save(store, 'k')).id).toBe('r2');
+  });
+
+  it('does not take a pruned run back, nor reuse its id', async () => {
     const parts = [{ name: 'a.xml', digest: 'd1' }];
     const run = await save(store, 'k', ['t'], { parts });
     const revision = await store.revision();
-    await store.removeRuns([run]);
+    await store.pruneRuns([run]);
     expect(await store.revision()).not.toBe(revision);
     expect(await store.packedRuns([run])).toEqual([]);
     expect(await store.suites()).toEqual([]);

@@ -37,6 +37,10 @@ export function fakeHistoryStore(): HistoryStore {
       const old = stored.get(key);
       const record = revise(old && { run: old.run, results: old.results, parts: old.parts });
       saveMarks(added);
+      if (record === null && stored.delete(key)) {
+        revision++;
+        return { run: undefined, change: 'removed' };
+      }
       if (!record || (!old && pruned.has(key) && addsNothingTo(pruned.get(key), record.parts))) {
         return { run: old?.run, change: 'none' };
       }
@@ -69,7 +73,7 @@ export function fakeHistoryStore(): HistoryStore {
     parts: async (runId) => byId(runId)?.parts ?? [],
     marks: async (prefix) => new Map([...marks].filter(([name]) => name.startsWith(prefix))),
     saveMarks: async (added) => saveMarks(added),
-    async removeRuns(runs) {
+    async pruneRuns(runs) {
       for (const { run, parts } of runs.flatMap(({ id }) => byId(id) ?? [])) {
         pruned.set(run.key, parts);
         stored.delete(run.key);

@@ -40,6 +40,11 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
     }
   }
 
+  async function deleteRuns(db: Db, numbers: readonly number[]): Promise<void> {
+    await db.deleteFrom('whyred_runs').where('project', '=', project).where('number', 'in', numbers).execute();
+    await moveHead(db, { revision: randomUUID() });
+  }
+
   async function wasPruned(db: Db, key: string, record: RunRecord): Promise<boolean> {
     const pruned = await db
       .selectFrom('whyred_pruned')
@@ -81,6 +86,10 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
           },
         );
         if (marks) await putMarks(db, marks);
+        if (record === null && row) {
+          await deleteRuns(db, [row.number]);
+          return { run: undefined, change: 'removed' as const };
+        }
         if (!record || (!row && (await wasPruned(db, key, record)))) return { run, change: 'none' as const };
 
         const numbered = await tests.number(db, head, (numberOf) => packResults(record.results, numberOf));
@@ -152,7 +161,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
       if (marks.size > 0) await write((db) => putMarks(db, marks));
     },
 
-    async removeRuns(runs) {
+    async pruneRuns(runs) {
       if (runs.length === 0) return;
       await write(async (db) => {
         for (const numbers of batches(runs.map(({ id }) => runNumber(id)))) {
@@ -169,9 +178,8 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
               conflict.columns(['project', 'key']).doUpdateSet((eb) => ({ parts: eb.ref('excluded.parts') })),
             )
             .execute();
-          await db.deleteFrom('whyred_runs').where('project', '=', project).where('number', 'in', numbers).execute();
+          await deleteRuns(db, numbers);
         }
-        await moveHead(db, { revision: randomUUID() });
       });
     },
 
