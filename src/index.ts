@@ -1,2 +1,35 @@
 #!/usr/bin/env node
-export {};
+import { fileURLToPath } from 'node:url';
+import { version } from '../package.json';
+import { runCli } from './adapters/driving/cli/program.js';
+import { start } from './composition/start.js';
+import { messageOf, WhyredError } from './domain/errors.js';
+
+/** Work gets this long to end its child processes and save what it has. */
+const LONGEST_SHUTDOWN_MS = 20_000;
+
+const stop = new AbortController();
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
+  process.on(signal, () => {
+    stop.abort();
+    setTimeout(() => process.exit(2), LONGEST_SHUTDOWN_MS);
+  });
+}
+// A reader such as `head` may leave early.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+const installation = { version, assetsDir: fileURLToPath(new URL('assets', import.meta.url)) };
+const exitCode = await runCli(process.argv.slice(2), {
+  version,
+  signal: stop.signal,
+  start: (options) => start(options, process.env, installation),
+}).catch((error: unknown) => {
+  process.stderr.write(`whyred: ${messageOf(error)} ${error instanceof WhyredError ? (error.remedy ?? '') : ''}\n`);
+  return 2;
+});
+
+// Exiting outright spares the wait for idle connections, once pipes have taken all the output.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+);
+process.exit(exitCode);

@@ -68,6 +68,9 @@ export interface Operation<
   exitCode?(result: R): 0 | 1 | 2;
 }
 
+/** What callers see of an operation. */
+export type Signature = Omit<Operation, 'needs' | 'run' | 'render'>;
+
 export function defineOperation<Input extends z.ZodObject, N extends Needs, R extends Result>(
   operation: Operation<Input, N, R>,
 ): Operation<Input, N, R> {

@@ -3,7 +3,7 @@ import { listToken } from './token.js';
 export interface Finding {
   /** What was checked, such as "store" or "suite web". */
   readonly subject: string;
-  readonly status: 'ok' | 'warning' | 'error';
+  readonly status: 'ok' | 'off' | 'warning' | 'error';
   readonly detail: string;
   readonly remedy?: string;
 }

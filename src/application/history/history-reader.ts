@@ -31,7 +31,7 @@ export interface HistoryReader {
 
 export const HISTORY_READER = token<HistoryReader>('HistoryReader');
 
-const NO_RUNS_REMEDY =
+export const NO_RUNS_REMEDY =
   'Run a suite, or point whyred at your reports with --reports, QA_REPORTS_DIR or "reports" in the config.';
 
 export function createHistoryReader({ store, intake }: { store: HistoryStore; intake: Intake }): HistoryReader {

@@ -1,0 +1,45 @@
+import { createHistoryReader, HISTORY_READER } from '../../application/history/history-reader.js';
+import { INTAKE } from '../../application/history/intake/intake.js';
+import { TOOLSETS } from '../../application/operation.js';
+import type { Policy } from '../../application/policy.js';
+import type { WhyredError } from '../../domain/errors.js';
+import type { Mask } from '../../domain/secrets.js';
+import { GIT } from '../../ports/git.js';
+import { HEALTH_CHECKS, type Finding } from '../../ports/health-check.js';
+import { HISTORY_STORE } from '../../ports/history-store.js';
+import { LOGGER, type Logger } from '../../ports/logger.js';
+import { MASK, WORKSPACE } from '../../ports/workspace.js';
+import { feature, type Feature } from '../feature.js';
+import type { Setup } from '../setup.js';
+
+/** What exists before the container does, because listing tools must not wait for it. */
+export interface Basics {
+  readonly logger: Logger;
+  readonly mask: Mask;
+  readonly policy: Policy;
+  readonly fault?: WhyredError;
+}
+
+function setupFindings({ configPath, workspace }: Setup, { policy, fault }: Basics): Finding[] {
+  const off = TOOLSETS.filter((toolset) => policy.remedyIfOff(toolset));
+  const on = TOOLSETS.filter((toolset) => !off.includes(toolset));
+  return [
+    { subject: 'workspace', status: 'ok', detail: workspace.root },
+    fault
+      ? { subject: 'config', status: 'error', detail: fault.message, remedy: fault.remedy }
+      : { subject: 'config', status: 'ok', detail: configPath ? workspace.display(configPath) : 'None; suites and reports are detected.' },
+    { subject: 'toolsets', status: 'ok', detail: `On: ${on.join(', ')}${policy.readOnly ? ' (read-only tools only)' : ''}.` },
+    ...off.map((toolset): Finding => ({ subject: `toolset ${toolset}`, status: 'off', detail: 'Hidden.', remedy: policy.remedyIfOff(toolset) })),
+  ];
+}
+
+export function core(basics: Basics): Feature {
+  return feature((provide, setup) => {
+    provide(WORKSPACE, {}, () => setup.workspace);
+    provide(MASK, {}, () => basics.mask);
+    provide(LOGGER, {}, () => basics.logger);
+    provide(GIT, {}, async () => (await import('../../adapters/driven/git/git.js')).createGit(setup.workspace.root));
+    provide(HISTORY_READER, { store: HISTORY_STORE, intake: INTAKE }, createHistoryReader);
+    provide(HEALTH_CHECKS, {}, () => async () => setupFindings(setup, basics));
+  });
+}
