@@ -15,6 +15,8 @@ await build({
   platform: 'node',
   target: 'node20',
   external: ['libsql', 'pg-native'],
+  // Its main entry is a UMD file, whose requires a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

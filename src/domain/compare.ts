@@ -22,7 +22,13 @@ export interface Comparison {
 export function compare(before: PackedRun, after: PackedRun): Comparison {
   const positions = new Map<number, number>();
   before.tests.forEach((test, i) => positions.set(test, i));
-  const [newlyFailing, stillFailing, fixed, newlySkipped, added] = [[], [], [], [], []] as [number[], number[], number[], number[], number[]];
+  const [newlyFailing, stillFailing, fixed, newlySkipped, added] = [[], [], [], [], []] as [
+    number[],
+    number[],
+    number[],
+    number[],
+    number[],
+  ];
   const timed: Comparison['slower'] = [];
 
   after.tests.forEach((test, i) => {
@@ -34,10 +40,14 @@ export function compare(before: PackedRun, after: PackedRun): Comparison {
     if (now === FAILED) (was === FAILED ? stillFailing : newlyFailing).push(test);
     else if (was === FAILED && (now === PASSED || now === FLAKY)) fixed.push(test);
     else if (now === SKIPPED && was !== undefined && was !== SKIPPED) newlySkipped.push(test);
-    else if (was === PASSED && now === PASSED) timed.push({ test, beforeMs: before.durations[at!]!, afterMs: after.durations[i]! });
+    else if (was === PASSED && now === PASSED)
+      timed.push({ test, beforeMs: before.durations[at!]!, afterMs: after.durations[i]! });
   });
 
-  const ratios = Float64Array.from(timed.filter(({ beforeMs, afterMs }) => beforeMs > 0 && afterMs > 0), ({ beforeMs, afterMs }) => afterMs / beforeMs).sort();
+  const ratios = Float64Array.from(
+    timed.filter(({ beforeMs, afterMs }) => beforeMs > 0 && afterMs > 0),
+    ({ beforeMs, afterMs }) => afterMs / beforeMs,
+  ).sort();
   const pace = ratios.length >= FEWEST_FOR_PACE ? ratios[ratios.length >> 1]! : 1;
   const slower = timed
     .filter(({ beforeMs, afterMs }) => {

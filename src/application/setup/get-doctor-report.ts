@@ -30,9 +30,14 @@ export const getDoctorReport = defineOperation({
       .flat()
       .map((finding) => ({ ...finding, detail: mask(finding.detail) }))
       .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
-    const [errors, warnings] = ['error', 'warning'].map((kind) => findings.filter(({ status }) => status === kind).length) as [number, number];
+    const [errors, warnings] = ['error', 'warning'].map(
+      (kind) => findings.filter(({ status }) => status === kind).length,
+    ) as [number, number];
     return {
-      summary: errors + warnings === 0 ? 'The set-up is sound.' : `The set-up has ${plural(errors, 'error')} and ${plural(warnings, 'warning')}.`,
+      summary:
+        errors + warnings === 0
+          ? 'The set-up is sound.'
+          : `The set-up has ${plural(errors, 'error')} and ${plural(warnings, 'warning')}.`,
       errors,
       warnings,
       checks: findings,
@@ -43,7 +48,11 @@ export const getDoctorReport = defineOperation({
   render: ({ checks }) => [
     table(
       ['Status', 'Check', 'Detail'],
-      checks.map(({ status, subject, detail, remedy }) => [toned(TONES[status], status), subject, [detail, toned('info', remedy ? ` ${remedy}` : '')]]),
+      checks.map(({ status, subject, detail, remedy }) => [
+        toned(TONES[status], status),
+        subject,
+        [detail, toned('info', remedy ? ` ${remedy}` : '')],
+      ]),
     ),
   ],
 });

@@ -26,7 +26,8 @@ export function loadConfig(path: string): Config {
     throw new WhyredError('config', `The config ${path} ${why}`, remedy);
   };
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) return refuse(stats ? 'is not a file.' : 'does not exist.', 'Correct the path, or write one with "whyred init".');
+  if (!stats?.isFile())
+    return refuse(stats ? 'is not a file.' : 'does not exist.', 'Correct the path, or write one with "whyred init".');
   if (stats.size > LARGEST_CONFIG) refuse('is larger than 1 MB.', 'Check that it is the right file.');
 
   const value = parseJsonc(decodeText(readFileSync(path)), `The config ${path}`) ?? {};

@@ -27,9 +27,22 @@ function setupFindings({ configPath, workspace }: Setup, { policy, fault }: Basi
     { subject: 'workspace', status: 'ok', detail: workspace.root },
     fault
       ? { subject: 'config', status: 'error', detail: fault.message, remedy: fault.remedy }
-      : { subject: 'config', status: 'ok', detail: configPath ? workspace.display(configPath) : 'None; suites and reports are detected.' },
-    { subject: 'toolsets', status: 'ok', detail: `On: ${on.join(', ')}${policy.readOnly ? ' (read-only tools only)' : ''}.` },
-    ...off.map((toolset): Finding => ({ subject: `toolset ${toolset}`, status: 'off', detail: 'Hidden.', remedy: policy.remedyIfOff(toolset) })),
+      : {
+          subject: 'config',
+          status: 'ok',
+          detail: configPath ? workspace.display(configPath) : 'None; suites and reports are detected.',
+        },
+    {
+      subject: 'toolsets',
+      status: 'ok',
+      detail: `On: ${on.join(', ')}${policy.readOnly ? ' (read-only tools only)' : ''}.`,
+    },
+    ...off.map((toolset): Finding => ({
+      subject: `toolset ${toolset}`,
+      status: 'off',
+      detail: 'Hidden.',
+      remedy: policy.remedyIfOff(toolset),
+    })),
   ];
 }
 

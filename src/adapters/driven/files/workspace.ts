@@ -35,7 +35,8 @@ export function createWorkspace(root: string, folders: readonly string[] = [], c
   async function ensureStateDir(...segments: string[]): Promise<string> {
     const dir = join(stateDir, ...segments);
     // A cloned repository could ship .whyred as a link to anywhere.
-    if (!isInside(root, dir)) throw new WhyredError('config', `${dir} links to a place outside the workspace.`, 'Remove the link.');
+    if (!isInside(root, dir))
+      throw new WhyredError('config', `${dir} links to a place outside the workspace.`, 'Remove the link.');
     await mkdir(dir, { recursive: true });
     await writeFile(join(stateDir, '.gitignore'), '*\n', { flag: 'wx' }).catch((error) => {
       if (codeOf(error) !== 'EEXIST') throw error;
@@ -55,7 +56,11 @@ export function createWorkspace(root: string, folders: readonly string[] = [], c
     },
     async writeOutput(filename, content) {
       if (!/^[^./\\:\0][^/\\:\0]{0,199}$/.test(filename)) {
-        throw new WhyredError('input', `"${clip(filename, 80)}" is not a plain file name.`, `Output always goes into ${outputDir}; QA_OUTPUT_DIR moves it.`);
+        throw new WhyredError(
+          'input',
+          `"${clip(filename, 80)}" is not a plain file name.`,
+          `Output always goes into ${outputDir}; QA_OUTPUT_DIR moves it.`,
+        );
       }
       if (!chosenOutputDir) await ensureStateDir('output');
       const path = join(outputDir, filename);

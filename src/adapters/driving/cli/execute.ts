@@ -33,21 +33,34 @@ function progressLine(): { update(progress: Progress): void; clear(): void } {
 
 async function readFileArgument(path: unknown, signal: AbortSignal): Promise<string> {
   const fromStdin = path === undefined || path === '-';
-  if (fromStdin && process.stdin.isTTY) throw new WhyredError('input', 'There is no input.', 'Name a file, or pipe the text in.');
-  return legacyHookDecode(await buffer(addAbortSignal(signal, fromStdin ? process.stdin : createReadStream(String(path)))), 'utf-8');
+  if (fromStdin && process.stdin.isTTY)
+    throw new WhyredError('input', 'There is no input.', 'Name a file, or pipe the text in.');
+  return legacyHookDecode(
+    await buffer(addAbortSignal(signal, fromStdin ? process.stdin : createReadStream(String(path)))),
+    'utf-8',
+  );
 }
 
 async function print(answer: Answer, json: boolean): Promise<void> {
   const { operation, result, limit } = answer;
-  if (json) return void process.stdout.write(`${JSON.stringify(cutToSize(answer, UNCUT, 'cli'), null, process.stdout.isTTY ? 2 : 0)}\n`);
+  if (json)
+    return void process.stdout.write(
+      `${JSON.stringify(cutToSize(answer, UNCUT, 'cli'), null, process.stdout.isTTY ? 2 : 0)}\n`,
+    );
   const document = operation.document?.(result);
   if (document !== undefined) {
     for (const note of result.notes ?? []) process.stderr.write(`Note: ${oneLine(note)}\n`);
     return void process.stdout.write(`${plainText(document).trimEnd()}\n`);
   }
   const { screenOf, toTerminal } = await import('./terminal.js');
-  const caps = { page: limit ?? SCREENFUL.page, items: Math.max(SCREENFUL.items, limit ?? 0), text: SCREENFUL.text + answer.extraRoom };
-  process.stdout.write(toTerminal(blocksOf(operation, cutToSize(answer, caps, 'cli')), screenOf(process.stdout, process.env)));
+  const caps = {
+    page: limit ?? SCREENFUL.page,
+    items: Math.max(SCREENFUL.items, limit ?? 0),
+    text: SCREENFUL.text + answer.extraRoom,
+  };
+  process.stdout.write(
+    toTerminal(blocksOf(operation, cutToSize(answer, caps, 'cli')), screenOf(process.stdout, process.env)),
+  );
 }
 
 /** Runs one command and prints its result. Returns the exit code. */
@@ -60,8 +73,12 @@ export async function execute(
   const { fileArgument } = operation;
   const progress = progressLine();
   try {
-    const complete = fileArgument ? { ...input, [fileArgument]: await readFileArgument(input[fileArgument], signal) } : input;
-    const answer = await dispatcher.dispatch(operation, complete, { origin: 'cli', signal, progress: progress.update }).finally(progress.clear);
+    const complete = fileArgument
+      ? { ...input, [fileArgument]: await readFileArgument(input[fileArgument], signal) }
+      : input;
+    const answer = await dispatcher
+      .dispatch(operation, complete, { origin: 'cli', signal, progress: progress.update })
+      .finally(progress.clear);
     await print(answer, json);
     return operation.exitCode?.(answer.result) ?? 0;
   } catch (error) {

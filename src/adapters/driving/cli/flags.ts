@@ -29,7 +29,10 @@ function convert(schema: z.core.$ZodType, text: string, previous?: unknown): unk
       return Object.values(def.entries).find((choice) => String(choice).toLowerCase() === text.toLowerCase()) ?? text;
     case 'array': {
       const isJsonList = /^\[\s*(["{[].*)?\]$/s.test(text.trim());
-      return [...((previous as unknown[]) ?? []), ...(isJsonList ? (parseJson(text) as unknown[]) : [convert(def.element, text)])];
+      return [
+        ...((previous as unknown[]) ?? []),
+        ...(isJsonList ? (parseJson(text) as unknown[]) : [convert(def.element, text)]),
+      ];
     }
     case 'object':
     case 'record': {
@@ -47,12 +50,23 @@ function optionFor(name: string, schema: z.ZodType): Option {
   const def = coreOf(schema);
   const description = schema.description ?? '';
   if (def.type === 'boolean') {
-    return new Option(schema.safeParse(undefined).data === true ? flagOf(name).replace('--', '--no-') : flagOf(name), description);
+    return new Option(
+      schema.safeParse(undefined).data === true ? flagOf(name).replace('--', '--no-') : flagOf(name),
+      description,
+    );
   }
   const placeholder =
-    def.type === 'enum' ? Object.values(def.entries).join('|') : def.type === 'number' ? 'n' : def.type === 'record' ? 'key=value' : 'value';
+    def.type === 'enum'
+      ? Object.values(def.entries).join('|')
+      : def.type === 'number'
+        ? 'n'
+        : def.type === 'record'
+          ? 'key=value'
+          : 'value';
   const repeats = def.type === 'array' || def.type === 'record' ? ' (repeatable)' : '';
-  return new Option(`${flagOf(name)} <${placeholder}>`, description + repeats).argParser((text, previous) => convert(schema, text, previous));
+  return new Option(`${flagOf(name)} <${placeholder}>`, description + repeats).argParser((text, previous) =>
+    convert(schema, text, previous),
+  );
 }
 
 /** Declares an operation's arguments on its command. Returns a function that collects them after parsing. */
@@ -69,11 +83,15 @@ export function declareArguments(command: Command, operation: Signature): () => 
     const label = name === fileArgument ? 'file' : flagOf(name).slice(2);
     const description = name === fileArgument ? 'A file; standard input when absent or "-"' : schema.description;
     // Optional even when the argument is required, because its flag may give it instead.
-    command.argument(`[${label}${coreOf(schema).type === 'array' ? '...' : ''}]`, description ?? '', (text, previous) => convert(schema, text, previous));
+    command.argument(`[${label}${coreOf(schema).type === 'array' ? '...' : ''}]`, description ?? '', (text, previous) =>
+      convert(schema, text, previous),
+    );
   }
   return () => {
     const byFlag = options.map(([name, attribute]) => [name, command.getOptionValue(attribute)]);
-    const byPosition = positionals.map((name, i) => [name, command.processedArgs[i]]).filter(([, value]) => value?.length !== 0);
+    const byPosition = positionals
+      .map((name, i) => [name, command.processedArgs[i]])
+      .filter(([, value]) => value?.length !== 0);
     return Object.fromEntries([...byFlag, ...byPosition].filter(([, value]) => value !== undefined));
   };
 }

@@ -23,13 +23,19 @@ const HEADINGS: Readonly<Record<Toolset, string>> = {
   checkout: 'Change the checkout (with --enable-writes):',
 };
 const SET_UP = 'Set up, and use in CI:';
-const GROUPS: Readonly<Record<string, string>> = { cassettes: 'Recorded HTTP exchanges', zephyr: 'Zephyr Scale test management' };
+const GROUPS: Readonly<Record<string, string>> = {
+  cassettes: 'Recorded HTTP exchanges',
+  zephyr: 'Zephyr Scale test management',
+};
 
 function withSharedOptions(command: Command): Command {
   return command
     .option('--workspace <dir>', "The project (default: PROJECT_ROOT, the config's folder, or here)")
     .option('--config <file>', 'The config file (default: whyred.config.json)')
-    .option('--reports <path>', 'A report file, folder or glob (repeatable)', (path, paths: string[] = []) => [...paths, path])
+    .option('--reports <path>', 'A report file, folder or glob (repeatable)', (path, paths: string[] = []) => [
+      ...paths,
+      path,
+    ])
     .option('--json', 'Print the whole result as JSON')
     .option('--env-file <file>', 'Read environment variables from this file')
     .option('--read-only', 'Allow only what runs, writes and sends nothing')
@@ -48,9 +54,16 @@ function commandFor(program: Command, { command, tool, toolset, title, descripti
   const [first, second] = command!.split(' ') as [string, string?];
   const heading = tool ? HEADINGS[toolset] : SET_UP;
   const parent = second
-    ? (program.commands.find((group) => group.name() === first) ?? program.command(first).description(GROUPS[first] ?? '').helpGroup(heading))
+    ? (program.commands.find((group) => group.name() === first) ??
+      program
+        .command(first)
+        .description(GROUPS[first] ?? '')
+        .helpGroup(heading))
     : program;
-  const leaf = parent.command(second ?? first).summary(title).description(description);
+  const leaf = parent
+    .command(second ?? first)
+    .summary(title)
+    .description(description);
   if (!second) leaf.helpGroup(heading);
   return leaf.addHelpText('after', `\nExample:\n  whyred ${example ?? command}`);
 }
@@ -82,7 +95,10 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
           const { execute } = await import('./execute.js');
           const dispatcher = runtime.current();
           const operation = dispatcher.operations.find((candidate) => candidate.command === listed.command)!;
-          exitCode = await execute(dispatcher, operation, collect(), { json: program.opts().json === true, signal: host.signal });
+          exitCode = await execute(dispatcher, operation, collect(), {
+            json: program.opts().json === true,
+            signal: host.signal,
+          });
         }),
       );
     }
@@ -94,7 +110,8 @@ export async function runCli(argv: readonly string[], host: Host): Promise<numbe
       .addHelpText('after', '\nExample:\n  whyred serve --workspace ~/shop --read-only')
       .action((config?: string) =>
         withRuntime(config ? { config } : {}, async (runtime) => {
-          if (process.stdin.isTTY) process.stderr.write('whyred is waiting for an MCP client. For the commands, run "whyred --help".\n');
+          if (process.stdin.isTTY)
+            process.stderr.write('whyred is waiting for an MCP client. For the commands, run "whyred --help".\n');
           await (await import('../mcp/server.js')).serve(runtime, host.signal);
         }),
       );

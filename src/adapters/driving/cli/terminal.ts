@@ -14,7 +14,10 @@ export interface Screen {
 export function screenOf(stream: NodeJS.WriteStream, env: NodeJS.ProcessEnv): Screen {
   const width = Number(env.COLUMNS) || (stream.isTTY ? stream.columns || 80 : Infinity);
   const forced = env.FORCE_COLOR !== undefined && env.FORCE_COLOR !== '0';
-  return { width: Math.max(width, 30), colour: !env.NO_COLOR && (forced || (stream.isTTY === true && env.TERM !== 'dumb')) };
+  return {
+    width: Math.max(width, 30),
+    colour: !env.NO_COLOR && (forced || (stream.isTTY === true && env.TERM !== 'dumb')),
+  };
 }
 
 const GAP = '  ';
@@ -61,27 +64,39 @@ export function toTerminal(blocks: readonly Block[], { width, colour }: Screen):
 
   function fieldsText(rows: readonly (readonly [string, string])[]): string {
     const size = Math.min(Math.floor(width / 2), Math.max(...rows.map(([name]) => stringWidth(oneLine(name)))));
-    return rows.map(([name, value]) => hanging(colours.dim(oneLine(name)) + filler(name, size) + GAP, value)).join('\n');
+    return rows
+      .map(([name, value]) => hanging(colours.dim(oneLine(name)) + filler(name, size) + GAP, value))
+      .join('\n');
   }
 
   function tableText(columns: readonly string[], lines: readonly (readonly Line[])[]): string {
     const body = lines.map((row) => row.map(lineText));
     const shown = [...columns.keys()].filter((i) => body.some((row) => row[i]));
-    const rows = [columns.map((name) => colours.dim(oneLine(name))), ...body].map((row) => shown.map((i) => row[i] ?? ''));
+    const rows = [columns.map((name) => colours.dim(oneLine(name))), ...body].map((row) =>
+      shown.map((i) => row[i] ?? ''),
+    );
     const sizes = shown.map((_, i) => rows.reduce((most, row) => Math.max(most, stringWidth(row[i]!)), 0));
-    const numeric = shown.map((_, i) => rows.slice(1).every((row) => /^([-+×]?[\d.,]+(%|×| ms| s)?)?$/.test(plainText(row[i]!))));
+    const numeric = shown.map((_, i) =>
+      rows.slice(1).every((row) => /^([-+×]?[\d.,]+(%|×| ms| s)?)?$/.test(plainText(row[i]!))),
+    );
     for (let excess = sizes.reduce((sum, size) => sum + size + GAP.length, -GAP.length) - width; excess > 0; excess--) {
       const widest = sizes.indexOf(Math.max(...sizes));
       if (--sizes[widest]! >= NARROWEST_COLUMN) continue;
       const stacked = body.map((row) => shown.flatMap((i) => (row[i] ? [[columns[i]!, row[i]] as const] : [])));
       return stacked.map(fieldsText).join('\n\n');
     }
-    const aligned = (text: string, i: number): string => (numeric[i] ? filler(text, sizes[i]!) + text : text + filler(text, sizes[i]!));
+    const aligned = (text: string, i: number): string =>
+      numeric[i] ? filler(text, sizes[i]!) + text : text + filler(text, sizes[i]!);
     return rows
       .flatMap((row) => {
         const cells = row.map((cell, i) => wrap(cell, sizes[i]!));
         const height = Math.max(...cells.map((cell) => cell.length));
-        return Array.from({ length: height }, (_, line) => cells.map((cell, i) => aligned(cell[line] ?? '', i)).join(GAP).trimEnd());
+        return Array.from({ length: height }, (_, line) =>
+          cells
+            .map((cell, i) => aligned(cell[line] ?? '', i))
+            .join(GAP)
+            .trimEnd(),
+        );
       })
       .join('\n');
   }
@@ -110,7 +125,8 @@ export function toTerminal(blocks: readonly Block[], { width, colour }: Screen):
 
   const separated = blocks.map((block, i) => {
     const previous = blocks[i - 1]?.kind;
-    const standsApart = block.kind === 'heading' || i === 1 || [previous, block.kind].some((kind) => kind === 'table' || kind === 'code');
+    const standsApart =
+      block.kind === 'heading' || i === 1 || [previous, block.kind].some((kind) => kind === 'table' || kind === 'code');
     return (previous && previous !== 'heading' && standsApart ? '\n' : '') + blockText(block);
   });
   return `${separated.join('\n')}\n`;

@@ -51,7 +51,7 @@ export function fitReply(answer: Answer): CallToolResult {
       let fitting = Math.min(least, asked);
       let best = attempt(detail, fitting);
       if (!best) continue;
-      for (let tooMany = asked + 1; tooMany - fitting > 1; ) {
+      for (let tooMany = asked + 1; tooMany - fitting > 1;) {
         const page = Math.min(fitting * 2, (fitting + tooMany) >> 1);
         const candidate = attempt(detail, page);
         if (candidate) [best, fitting] = [candidate, page];

@@ -19,7 +19,12 @@ interface Job {
 
 export interface Jobs {
   /** Replies with the work's result, or with a job to follow once patience runs out. */
-  start(tool: string, work: (job: Watcher) => Promise<CallToolResult>, caller: Watcher, patienceMs?: number): Promise<CallToolResult>;
+  start(
+    tool: string,
+    work: (job: Watcher) => Promise<CallToolResult>,
+    caller: Watcher,
+    patienceMs?: number,
+  ): Promise<CallToolResult>;
   wait(id: string, cancel: boolean, caller: Watcher, patienceMs: number): Promise<CallToolResult>;
   /** Lets quick work end, cancels the rest, and resolves when all has ended. */
   drain(graceMs: number): Promise<void>;

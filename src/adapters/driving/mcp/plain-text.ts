@@ -3,7 +3,9 @@ import { plainText } from '../../../domain/text.js';
 import { oneLine, spansOf } from '../lines.js';
 
 function lineText(line: Line): string {
-  const spans = spansOf(line).map((span) => (typeof span === 'string' ? span : 'text' in span ? span.text : span.strip));
+  const spans = spansOf(line).map((span) =>
+    typeof span === 'string' ? span : 'text' in span ? span.text : span.strip,
+  );
   return oneLine(spans.join(''));
 }
 

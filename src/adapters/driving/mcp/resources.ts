@@ -28,7 +28,11 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
 
   function ask(tool: string, input: object): Promise<Answer> {
     const dispatcher = runtime.current();
-    return dispatcher.dispatch(dispatcher.operations.find((operation) => operation.tool === tool)!, input, quietly);
+    return dispatcher.dispatch(
+      dispatcher.operations.find((operation) => operation.tool === tool)!,
+      input,
+      quietly,
+    );
   }
 
   function cassettesAreOn(): boolean {
@@ -42,7 +46,9 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     const [, kind, name] = /^whyred:\/\/(runs|cassettes)\/(.+)$/.exec(uri) ?? [];
     if (!name) throw new WhyredError('input', 'There is no such resource.', `Try ${RECENT} or ${CONFIG}.`);
     const value = decodeURIComponent(name);
-    const answer = await (kind === 'runs' ? ask('get_run_summary', { run: value }) : ask('get_cassette', { name: value }));
+    const answer = await (kind === 'runs'
+      ? ask('get_run_summary', { run: value })
+      : ask('get_cassette', { name: value }));
     return fitReply(answer).structuredContent;
   }
 
@@ -53,7 +59,9 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
       resources: [
         { uri: RECENT, name: 'recent-runs', description: 'The latest runs, newest first', mimeType },
         { uri: CONFIG, name: 'config', description: 'The settings in force, without secrets', mimeType },
-        ...cassettes.slice(0, 50).map(({ name }) => ({ uri: `whyred://cassettes/${encodeURIComponent(name)}`, name, mimeType })),
+        ...cassettes
+          .slice(0, 50)
+          .map(({ name }) => ({ uri: `whyred://cassettes/${encodeURIComponent(name)}`, name, mimeType })),
       ],
     };
   });
@@ -62,7 +70,14 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     resourceTemplates: [
       { uriTemplate: 'whyred://runs/{id}', name: 'run', description: 'A run, by id, build or "latest"', mimeType },
       ...(cassettesAreOn()
-        ? [{ uriTemplate: 'whyred://cassettes/{name}', name: 'cassette', description: 'Recorded HTTP exchanges', mimeType }]
+        ? [
+            {
+              uriTemplate: 'whyred://cassettes/{name}',
+              name: 'cassette',
+              description: 'Recorded HTTP exchanges',
+              mimeType,
+            },
+          ]
         : []),
     ],
   }));
@@ -87,7 +102,8 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     const now = { revision: await store.revision(), config: JSON.stringify(runtime.describe()) };
     for (const uri of subscribed) {
       const aspect = uri === CONFIG ? 'config' : uri.startsWith('whyred://runs/') ? 'revision' : undefined;
-      if (aspect && seen[aspect] !== undefined && seen[aspect] !== now[aspect]) await server.sendResourceUpdated({ uri });
+      if (aspect && seen[aspect] !== undefined && seen[aspect] !== now[aspect])
+        await server.sendResourceUpdated({ uri });
     }
     Object.assign(seen, now);
   }

@@ -30,7 +30,10 @@ const PROGRESS_EVERY_MS = 200;
 const GRACE_AFTER_STDIN_MS = 1_000;
 
 /** The protocol wants a number that always grows, but work has phases that each count from zero. */
-function progressSender(token: string | number | undefined, send: (notification: ServerNotification) => Promise<void>): Watcher['progress'] {
+function progressSender(
+  token: string | number | undefined,
+  send: (notification: ServerNotification) => Promise<void>,
+): Watcher['progress'] {
   let sent = 0;
   let sentAt = 0;
   return ({ message, done = 0, total }) => {
@@ -45,7 +48,10 @@ function progressSender(token: string | number | undefined, send: (notification:
 export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> {
   const server = new Server(
     { name: 'whyred', version: runtime.version },
-    { instructions: INSTRUCTIONS, capabilities: { tools: { listChanged: true }, prompts: {}, resources: { subscribe: true } } },
+    {
+      instructions: INSTRUCTIONS,
+      capabilities: { tools: { listChanged: true }, prompts: {}, resources: { subscribe: true } },
+    },
   );
   const jobs = createJobs();
   const ending = new AbortController();
@@ -75,10 +81,15 @@ export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> 
     }
     const { operations, dispatch, allows } = dispatcher;
     const operation = operations.find(({ tool }) => tool === name);
-    if (!operation) throw new WhyredError('input', `There is no tool "${clip(name, 60)}".`, `Tools: ${toolNames().join(', ')}.`);
+    if (!operation)
+      throw new WhyredError('input', `There is no tool "${clip(name, 60)}".`, `Tools: ${toolNames().join(', ')}.`);
     return jobs.start(
       name,
-      (job) => dispatch(operation, input, { origin: 'mcp', ...job }).then(fitReply).catch(faultReply).finally(lookForNewRuns),
+      (job) =>
+        dispatch(operation, input, { origin: 'mcp', ...job })
+          .then(fitReply)
+          .catch(faultReply)
+          .finally(lookForNewRuns),
       caller,
       allows(waitForJob) ? runtime.patienceMs : undefined,
     );
@@ -93,7 +104,9 @@ export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> 
     return call(params.name, params.arguments ?? {}, { signal, progress }).catch(faultReply);
   });
   server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: listPrompts() }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) => getPrompt(params.name, params.arguments?.suite, toolNames()));
+  server.setRequestHandler(GetPromptRequestSchema, ({ params }) =>
+    getPrompt(params.name, params.arguments?.suite, toolNames()),
+  );
   server.onerror = (error) => dispatcher.logger.warn(`Protocol error: ${clip(error.message, 300)}`);
 
   const graceMs = new Promise<number>((resolve) => {

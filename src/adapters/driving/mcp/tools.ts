@@ -14,7 +14,10 @@ function dropNoise({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema })
 export function toolOf(operation: Signature): Tool {
   const { tool, title, description, effect, destructive = false } = operation;
   // Clients differ in the dialect they accept, and these schemas are valid in all, so none is named.
-  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(inputFor(operation, 'mcp'), { io: 'input', override: dropNoise });
+  const { $schema: _dialect, ...inputSchema } = z.toJSONSchema(inputFor(operation, 'mcp'), {
+    io: 'input',
+    override: dropNoise,
+  });
   const openWorldHint = effect === 'fetch' || effect === 'send' || effect === 'run';
   return {
     name: tool!,

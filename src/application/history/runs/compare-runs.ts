@@ -16,7 +16,11 @@ async function predecessor(run: TestRun, store: HistoryStore): Promise<TestRun> 
   const alike = earlier.filter(({ environment }) => environment === run.environment);
   const found = alike.find(({ branch }) => branch === run.branch) ?? alike[0] ?? earlier[0];
   if (found) return found;
-  throw new WhyredError('input', `Suite "${run.suite}" has no full run before ${runLabel(run)}.`, 'Compare once it has run twice.');
+  throw new WhyredError(
+    'input',
+    `Suite "${run.suite}" has no full run before ${runLabel(run)}.`,
+    'Compare once it has run twice.',
+  );
 }
 
 function section(title: string, tone: Tone, tests: readonly { id: string; message?: string }[]): Doc {
@@ -43,12 +47,15 @@ export const compareRuns = defineOperation({
   async run({ base, ...selection }, { reader, store }, call) {
     await reader.refresh(call);
     const head = await reader.selectRun(selection);
-    const earlier = base ? await reader.selectRun({ ...selection, run: base, suite: head.suite }) : await predecessor(head, store);
+    const earlier = base
+      ? await reader.selectRun({ ...selection, run: base, suite: head.suite })
+      : await predecessor(head, store);
     const [before, after] = await store.packedRuns([earlier, head]);
     const tests = await store.testDirectory();
     const { slower, pace, ...changed } = compare(before!, after!);
     for (const run of [earlier, head]) {
-      if (run.problems.length > 0 || run.outcome === 'empty' || run.scope !== 'full') call.note(runSentence(runSubject(run), run));
+      if (run.problems.length > 0 || run.outcome === 'empty' || run.scope !== 'full')
+        call.note(runSentence(runSubject(run), run));
     }
     const errors = new Map(after!.failures.map(({ test, error }) => [test, error]));
     const named = (numbers: number[]): { id: string }[] => numbers.map((test) => ({ id: tests.idOf(test) }));
@@ -61,7 +68,9 @@ export const compareRuns = defineOperation({
       added: changed.added.length,
       removed: changed.removed.length,
     };
-    const changes = Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${count} ${name.replace(/[A-Z]/, ' $&').toLowerCase()}` : []));
+    const changes = Object.entries(counts).flatMap(([name, count]) =>
+      count > 0 ? `${count} ${name.replace(/[A-Z]/, ' $&').toLowerCase()}` : [],
+    );
     return {
       summary: `From ${runLabel(earlier)} to ${runLabel(head)} (outcome: ${head.outcome}): ${changes.join(', ') || 'no test changed'}.`,
       base: refOf(earlier),
@@ -69,9 +78,16 @@ export const compareRuns = defineOperation({
       outcome: head.outcome,
       counts,
       pace: Number(pace.toFixed(2)),
-      newlyFailing: changed.newlyFailing.map((test) => ({ id: tests.idOf(test), message: errorLine(errors.get(test)) })),
+      newlyFailing: changed.newlyFailing.map((test) => ({
+        id: tests.idOf(test),
+        message: errorLine(errors.get(test)),
+      })),
       fixed: named(changed.fixed),
-      slower: slower.map(({ test, beforeMs, afterMs }) => ({ id: tests.idOf(test), beforeMs: Math.round(beforeMs), afterMs: Math.round(afterMs) })),
+      slower: slower.map(({ test, beforeMs, afterMs }) => ({
+        id: tests.idOf(test),
+        beforeMs: Math.round(beforeMs),
+        afterMs: Math.round(afterMs),
+      })),
       added: named(changed.added),
       removed: named(changed.removed),
       newlySkipped: named(changed.newlySkipped),
@@ -82,7 +98,10 @@ export const compareRuns = defineOperation({
     ...section('Newly failing', 'bad', result.newlyFailing),
     ...section('Fixed', 'good', result.fixed),
     heading('Slower'),
-    table(['Test', 'Before', 'After'], result.slower.map(({ id, beforeMs, afterMs }) => [id, duration(beforeMs), duration(afterMs)])),
+    table(
+      ['Test', 'Before', 'After'],
+      result.slower.map(({ id, beforeMs, afterMs }) => [id, duration(beforeMs), duration(afterMs)]),
+    ),
     ...section('Added', 'info', result.added),
     ...section('Removed', 'warn', result.removed),
     ...section('Newly skipped', 'warn', result.newlySkipped),

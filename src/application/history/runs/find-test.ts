@@ -21,7 +21,11 @@ export interface FindOptions {
 }
 
 /** Runners print "Suite › test", reports "Suite::test" or "Suite.test"; people type any of them. */
-const loosely = (text: string): string => text.toLowerCase().replace(/(?:::|[\s.#›>])+/g, ' ').trim();
+const loosely = (text: string): string =>
+  text
+    .toLowerCase()
+    .replace(/(?:::|[\s.#›>])+/g, ' ')
+    .trim();
 
 /** The numbers of the tests that match best: by id, by name, by part of the id, or by all its words. */
 function bestMatches(query: string, candidates: Iterable<number>, tests: TestDirectory): number[] {
@@ -33,7 +37,8 @@ function bestMatches(query: string, candidates: Iterable<number>, tests: TestDir
     const lower = id.toLowerCase();
     if (!words.every((word) => lower.includes(word))) continue;
     const looseId = loosely(id);
-    const rank = id === query ? 0 : id.endsWith(`::${query}`) ? 1 : looseId === loose ? 2 : looseId.includes(loose) ? 3 : 4;
+    const rank =
+      id === query ? 0 : id.endsWith(`::${query}`) ? 1 : looseId === loose ? 2 : looseId.includes(loose) ? 3 : 4;
     ranks[rank]!.push(test);
   }
   // A query that is a whole id or name means that test, even if it passed and a longer name failed.
@@ -68,12 +73,28 @@ export async function findTest(
   const seen = new Uint8Array(tests.size);
   for (const packed of runs) for (let i = 0; i < packed.tests.length; i++) seen[packed.tests[i]!] = 1;
   const exact = tests.numberOf(testName);
-  const matches = exact !== undefined && seen[exact] ? [exact] : bestMatches(testName, [...seen.keys()].filter((test) => seen[test]), tests);
+  const matches =
+    exact !== undefined && seen[exact]
+      ? [exact]
+      : bestMatches(
+          testName,
+          [...seen.keys()].filter((test) => seen[test]),
+          tests,
+        );
 
   // Only the latest full run's failures, and later ones, tell matches apart: an old failure must not pick the test.
-  const latestFull = new Map(runs.toReversed().filter(({ run }) => run.scope === 'full').map(({ run }) => [run.suite, run.startedAt]));
+  const latestFull = new Map(
+    runs
+      .toReversed()
+      .filter(({ run }) => run.scope === 'full')
+      .map(({ run }) => [run.suite, run.startedAt]),
+  );
   const failedIn = (among: readonly PackedRun[], statuses: readonly string[]): number[] => {
-    const failed = new Set(among.flatMap(({ failures }) => failures.filter(({ status }) => statuses.includes(status)).map(({ test }) => test)));
+    const failed = new Set(
+      among.flatMap(({ failures }) =>
+        failures.filter(({ status }) => statuses.includes(status)).map(({ test }) => test),
+      ),
+    );
     return matches.filter((test) => failed.has(test));
   };
   const current = runs.filter(({ run }) => run.startedAt >= (latestFull.get(run.suite) ?? -Infinity));
@@ -82,18 +103,25 @@ export async function findTest(
 
   if (chosen.length === 0) {
     const red = current.flatMap(({ failures }) => failures.map(({ test }) => tests.idOf(test)));
-    const remedy = red.length > 0 ? `Failing now: ${someOf([...new Set(red)], 8)}.` : 'Give part of its name as the report has it.';
+    const remedy =
+      red.length > 0 ? `Failing now: ${someOf([...new Set(red)], 8)}.` : 'Give part of its name as the report has it.';
     throw new WhyredError('input', `No recorded test matches "${clip(testName, 200)}".`, remedy);
   }
   const ids = chosen.map((test) => tests.idOf(test));
   if (chosen.length > 1 && !(failing && anyFailing)) {
-    throw new WhyredError('input', `"${clip(testName, 200)}" matches ${plural(ids.length, failing ? 'failing test' : 'test')}: ${someOf(ids, 8)}.`, 'Give more of the name, or a whole id.');
+    throw new WhyredError(
+      'input',
+      `"${clip(testName, 200)}" matches ${plural(ids.length, failing ? 'failing test' : 'test')}: ${someOf(ids, 8)}.`,
+      'Give more of the name, or a whole id.',
+    );
   }
 
   const test = chosen[0]!;
   const holding = runs.filter((packed) => packed.tests.includes(test));
   const hasStatus = (code: number) => (packed: PackedRun) => packed.statuses[packed.tests.indexOf(test)] === code;
-  const failure = lastFailure ? holding.find((packed) => hasStatus(FAILED)(packed) || hasStatus(FLAKY)(packed)) : undefined;
+  const failure = lastFailure
+    ? holding.find((packed) => hasStatus(FAILED)(packed) || hasStatus(FLAKY)(packed))
+    : undefined;
   const { run } = failure ?? holding[0]!;
   const [result] = await store.results(run.id, { ids: [ids[0]!] });
   return { run, result: result!, others: ids.slice(1) };

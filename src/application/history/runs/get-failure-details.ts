@@ -27,8 +27,12 @@ export const getFailureDetails = defineOperation({
     await deps.reader.refresh(call);
     const { run, result, others } = await findTest(deps, selection, testName, { anyFailing: true });
     const latest = await findTest(deps, { ...selection, suite: run.suite }, result.id, { lastFailure: false });
-    const since = latest.run.id === run.id ? '' : ` Since then it ${DID[latest.result.status]} in ${runLabel(latest.run)}.`;
-    const also = others.length > 0 ? ` ${plural(others.length, 'other failing test matches', 'other failing tests match')} too.` : '';
+    const since =
+      latest.run.id === run.id ? '' : ` Since then it ${DID[latest.result.status]} in ${runLabel(latest.run)}.`;
+    const also =
+      others.length > 0
+        ? ` ${plural(others.length, 'other failing test matches', 'other failing tests match')} too.`
+        : '';
     const { id, status, error, file, line, attempts, attachments, output, skipReason } = result;
     return {
       summary: `${id} ${DID[status]} in ${runLabel(run)}${error ? `: ${errorLine(error).replace(/\.$/, '')}` : ''}.${since}${also}`,
@@ -43,7 +47,11 @@ export const getFailureDetails = defineOperation({
       stack: error?.stack,
       output,
       skipReason,
-      attempts: attempts?.map(({ status, durationMs, error }) => ({ status, durationMs, message: error && errorLine(error) })),
+      attempts: attempts?.map(({ status, durationMs, error }) => ({
+        status,
+        durationMs,
+        message: error && errorLine(error),
+      })),
       attachments,
       otherMatches: others.length > 0 ? others : undefined,
     };
@@ -60,7 +68,12 @@ export const getFailureDetails = defineOperation({
     }),
     code([result.stack?.includes(result.message ?? '') ? '' : result.message, result.stack].filter(Boolean).join('\n')),
     heading('Attempts'),
-    list((result.attempts ?? []).map(({ status, message }) => [toned(status === 'passed' ? 'good' : 'bad', status), message ? ` – ${message}` : ''])),
+    list(
+      (result.attempts ?? []).map(({ status, message }) => [
+        toned(status === 'passed' ? 'good' : 'bad', status),
+        message ? ` – ${message}` : '',
+      ]),
+    ),
     heading('Attachments'),
     list((result.attachments ?? []).map(({ name, path }) => (path ? `${name}: ${path}` : name))),
     heading('Output'),

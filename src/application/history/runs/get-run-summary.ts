@@ -13,7 +13,11 @@ export interface RunSummary extends Result, RunBreakdown, Pick<TestRun, 'duratio
 }
 
 /** Summarises the first run. The other suites' runs get a note each, so that a green one hides no red one. */
-export async function summarise([run, ...others]: readonly TestRun[], store: HistoryStore, call: Call): Promise<RunSummary> {
+export async function summarise(
+  [run, ...others]: readonly TestRun[],
+  store: HistoryStore,
+  call: Call,
+): Promise<RunSummary> {
   for (const other of others) call.note(runSentence(runSubject(other), other));
   return {
     summary: runSentence(runSubject(run!), run!),
@@ -29,7 +33,8 @@ export const getRunSummary = defineOperation({
   command: 'show',
   toolset: 'history',
   title: 'Show a run',
-  description: "A recorded run's outcome, counts, failures, skips and per-suite breakdown. Default: the latest full run.",
+  description:
+    "A recorded run's outcome, counts, failures, skips and per-suite breakdown. Default: the latest full run.",
   effect: 'read',
   input: z.strictObject({ run: common.run, suite: common.suite, branch: common.branch }),
   positionals: ['run'],

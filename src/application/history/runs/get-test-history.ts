@@ -21,7 +21,12 @@ export const getTestHistory = defineOperation({
   title: "Show one test's history",
   description: "One test's status, duration and error in each run, newest first.",
   effect: 'read',
-  input: z.strictObject({ testName: common.testName, suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: z.strictObject({
+    testName: common.testName,
+    suite: common.suite,
+    branch: common.branch,
+    last_n: common.last_n,
+  }),
   positionals: ['testName'],
   example: 'history "applies a coupon" --window 30',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE },
@@ -38,7 +43,20 @@ export const getTestHistory = defineOperation({
       const error = failures.find((failure) => failure.test === test)?.error;
       const scope = run.scope === 'full' ? undefined : run.scope;
       const status = STATUS_OF_CODE[statuses[at]!]!;
-      return [{ id, build, commit, branch, environment, startedAt, scope, status, durationMs: Math.round(durations[at]!), message: error && errorLine(error) }];
+      return [
+        {
+          id,
+          build,
+          commit,
+          branch,
+          environment,
+          startedAt,
+          scope,
+          status,
+          durationMs: Math.round(durations[at]!),
+          message: error && errorLine(error),
+        },
+      ];
     });
     const { tests: _, ...totals } = totalsOf(runs);
     const last = runs.at(-1)!;

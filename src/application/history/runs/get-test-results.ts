@@ -27,7 +27,11 @@ export const getTestResults = defineOperation({
   example: 'summary target/surefire-reports',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE, reports: REPORT_READER, workspace: WORKSPACE, mask: MASK },
   list: 'failures',
-  async run({ path, suite }, { reader, store, reports, workspace, mask }, call): Promise<RunSummary & { formats?: string[] }> {
+  async run(
+    { path, suite },
+    { reader, store, reports, workspace, mask },
+    call,
+  ): Promise<RunSummary & { formats?: string[] }> {
     if (path === undefined) {
       await reader.refresh(call);
       return summarise(await reader.selectRuns({ suite }), store, call);
@@ -36,7 +40,11 @@ export const getTestResults = defineOperation({
 
     const files = await reports.find(call.resolvePath(path));
     if (files.length === 0) {
-      throw new WhyredError('input', `There is no test report at ${path}.`, "Check the path. For a suite's latest run, give suite instead.");
+      throw new WhyredError(
+        'input',
+        `There is no test report at ${path}.`,
+        "Check the path. For a suite's latest run, give suite instead.",
+      );
     }
     const read: Report[] = [];
     for (const [done, file] of files.entries()) {
@@ -46,7 +54,11 @@ export const getTestResults = defineOperation({
       for (const report of (await reports.read(file, call.signal)).reports) read.push(report);
     }
     const combined = reports.combine(read);
-    const { run, results } = assembleRun({ key: path, suite: path, startedAt: 0, source: 'path', scope: 'full' }, combined, mask);
+    const { run, results } = assembleRun(
+      { key: path, suite: path, startedAt: 0, source: 'path', scope: 'full' },
+      combined,
+      mask,
+    );
     return {
       summary: runSentence(combined.length > 1 ? `The run in ${plural(combined.length, 'report')}` : 'The report', run),
       formats: [...new Set(combined.map(({ format }) => format))],
@@ -55,5 +67,5 @@ export const getTestResults = defineOperation({
     };
   },
   tone: ({ outcome }) => toneOfOutcome(outcome),
-  render: renderBreakdown,
+  render: (result) => renderBreakdown(result),
 });

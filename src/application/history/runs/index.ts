@@ -6,4 +6,11 @@ import { getTestHistory } from './get-test-history.js';
 import { getTestResults } from './get-test-results.js';
 import { listRuns } from './list-runs.js';
 
-export const runOperations: readonly Operation[] = [listRuns, getRunSummary, getTestResults, getFailureDetails, getTestHistory, compareRuns];
+export const runOperations: readonly Operation[] = [
+  listRuns,
+  getRunSummary,
+  getTestResults,
+  getFailureDetails,
+  getTestHistory,
+  compareRuns,
+];

@@ -23,11 +23,15 @@ export const listRuns = defineOperation({
     await reader.refresh(call);
     const found = await store.listRuns({ suite: suite && (await reader.suites(suite))[0], branch, limit: last_n + 1 });
     const runs = found.slice(0, last_n);
-    if (found.length > last_n) call.note(`There are older runs: raise ${call.origin === 'cli' ? '--window' : 'last_n'} to list them.`);
+    if (found.length > last_n)
+      call.note(`There are older runs: raise ${call.origin === 'cli' ? '--window' : 'last_n'} to list them.`);
     const latest = runs.find(({ scope }) => scope === 'full');
     const none = branch ? `No runs are recorded on branch "${branch}".` : `No runs are recorded yet. ${NO_RUNS_REMEDY}`;
     return {
-      summary: runs.length === 0 ? none : `${plural(runs.length, 'run')}.${latest ? ` ${runSentence(`The latest full one, ${runSubject(latest).replace('S', 's')}`, latest)}` : ''}`,
+      summary:
+        runs.length === 0
+          ? none
+          : `${plural(runs.length, 'run')}.${latest ? ` ${runSentence(`The latest full one, ${runSubject(latest).replace('S', 's')}`, latest)}` : ''}`,
       count: runs.length,
       runs: runs.map((run) => ({
         ...refOf(run),

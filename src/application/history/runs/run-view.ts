@@ -42,7 +42,9 @@ export function toneOfOutcome(outcome: Outcome): Tone {
 
 /** "3 failed, 95 passed, 2 skipped of 100 tests" */
 export function countsText({ tests, passed, failed, skipped, flaky }: Totals): string {
-  const parts = Object.entries({ failed, passed, 'passed on a retry': flaky, skipped }).filter(([, count]) => count > 0);
+  const parts = Object.entries({ failed, passed, 'passed on a retry': flaky, skipped }).filter(
+    ([, count]) => count > 0,
+  );
   if (parts.length === 0) return 'no tests';
   return `${parts.map(([word, count]) => `${count.toLocaleString('en-US')} ${word}`).join(', ')} of ${plural(tests, 'test')}`;
 }
@@ -77,7 +79,9 @@ export function viewOf({ outcome, totals, problems }: RunRecord['run'], results:
 }
 
 function linesOf(results: readonly TestResult[], status: 'failed' | 'flaky'): FailureLine[] {
-  return results.filter((result) => result.status === status).map(({ id, error }) => ({ id, message: errorLine(error) }));
+  return results
+    .filter((result) => result.status === status)
+    .map(({ id, error }) => ({ id, message: errorLine(error) }));
 }
 
 export function breakdownOf(run: RunRecord['run'], results: readonly TestResult[]): RunBreakdown {
@@ -90,7 +94,9 @@ export function breakdownOf(run: RunRecord['run'], results: readonly TestResult[
   return {
     ...viewOf(run, results),
     flaky: linesOf(results, 'flaky'),
-    skipped: results.filter(({ status }) => status === 'skipped').map(({ id, skipReason }) => ({ id, reason: skipReason ? clip(firstLine(skipReason), 120) : undefined })),
+    skipped: results
+      .filter(({ status }) => status === 'skipped')
+      .map(({ id, skipReason }) => ({ id, reason: skipReason ? clip(firstLine(skipReason), 120) : undefined })),
     suites: [...groups].map(([name, members]) => ({ name, ...totalsOf(members) })).sort((a, b) => b.failed - a.failed),
   };
 }
@@ -98,14 +104,21 @@ export function breakdownOf(run: RunRecord['run'], results: readonly TestResult[
 export function renderView({ problems, failures }: RunView): Doc {
   return [
     heading('Problems'),
-    list(problems.map(({ kind, message, file }) => [toned('bad', `${kind}: `), message, file && !message.includes(file) ? ` (${file})` : ''])),
+    list(
+      problems.map(({ kind, message, file }) => [
+        toned('bad', `${kind}: `),
+        message,
+        file && !message.includes(file) ? ` (${file})` : '',
+      ]),
+    ),
     heading('Failures'),
     list(failures.map(({ id, message }) => [toned('bad', id), ` – ${message}`])),
   ];
 }
 
 export function renderBreakdown(view: RunBreakdown): Doc {
-  const count = (value: number, tone: Tone): ReturnType<typeof toned> => toned(value > 0 ? tone : 'muted', String(value));
+  const count = (value: number, tone: Tone): ReturnType<typeof toned> =>
+    toned(value > 0 ? tone : 'muted', String(value));
   return [
     ...renderView(view),
     heading('Passed on a retry'),
@@ -114,7 +127,12 @@ export function renderBreakdown(view: RunBreakdown): Doc {
     list(view.skipped.map(({ id, reason }) => [id, toned('muted', reason ? ` – ${reason}` : '')])),
     table(
       ['Suite', 'Failed', 'Passed', 'Skipped'],
-      view.suites.map(({ name, failed, passed, flaky, skipped }) => [name || '(unnamed)', count(failed, 'bad'), count(passed + flaky, 'good'), count(skipped, 'warn')]),
+      view.suites.map(({ name, failed, passed, flaky, skipped }) => [
+        name || '(unnamed)',
+        count(failed, 'bad'),
+        count(passed + flaky, 'good'),
+        count(skipped, 'warn'),
+      ]),
     ),
   ];
 }
