@@ -6,6 +6,8 @@ export interface ReportFile {
   readonly path: string;
   readonly size: number;
   readonly modifiedAt: number;
+  /** Moves at every write, even one that restores the size and `modifiedAt`. */
+  readonly changedAt?: number;
 }
 
 export interface ReadReports {

@@ -1,0 +1,53 @@
+import type { Hash } from 'node:crypto';
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import type { Chunks } from './content.js';
+import { LIMITS, megabytes } from './limits.js';
+
+/** Small enough that V8 allocates each decoded chunk in its young generation. */
+const CHUNK_BYTES = 64 * 1024;
+const LONGEST_TURN_MS = 20;
+let turnStarted = 0;
+
+/** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
+export async function breathe(signal?: AbortSignal): Promise<void> {
+  if (performance.now() - turnStarted > LONGEST_TURN_MS) {
+    await setImmediate();
+    turnStarted = performance.now();
+  }
+  signal?.throwIfAborted();
+}
+
+/**
+ * Hands a file's chunks to `use`, and feeds all of them to the hash, even those that `use` leaves unread.
+ * Reads are synchronous: a trip through the thread pool costs more than reading a small report does.
+ */
+export async function withChunks<T>(
+  path: string,
+  { hash, signal }: { hash?: Hash; signal?: AbortSignal },
+  use: (chunks: Chunks, size: number) => Promise<T>,
+): Promise<T> {
+  // Opening a named pipe would otherwise wait for a writer.
+  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    const { size } = fstatSync(descriptor);
+    if (size > LIMITS.bytes) throw new Error(`it is over the limit of ${megabytes(LIMITS.bytes)}`);
+    let position = 0;
+    async function* chunks(): Chunks {
+      while (position < size) {
+        await breathe(signal);
+        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+        const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
+        position = chunk.length ? position + chunk.length : size;
+        hash?.update(chunk);
+        yield chunk;
+      }
+    }
+    const result = await use(chunks(), size);
+    const unread = chunks()[Symbol.asyncIterator]();
+    while (hash && !(await unread.next()).done);
+    return result;
+  } finally {
+    closeSync(descriptor);
+  }
+}

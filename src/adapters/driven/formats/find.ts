@@ -1,0 +1,125 @@
+import { closeSync, openSync, readdirSync, readSync, statSync, type Stats } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { codeOf } from '../../../domain/errors.js';
+import type { ReportFile } from '../../../ports/report-reader.js';
+import { decodeText } from '../files/text-file.js';
+import { HEAD_BYTES } from './content.js';
+import { breathe } from './disk.js';
+import { REPORT_FORMATS } from './registry.js';
+
+const REPORT_NAME = /\.(xml|json|jsonl|ndjson|trx|tap|junit|zip|gz)$/i;
+/** Mostly logs, but WebdriverIO, `go test` and TAP producers put reports in such files. */
+const LOG_NAME = /\.(log|out|txt)$|^[^.]+$/i;
+const SKIPPED_FOLDERS = new Set(['node_modules', '.git', '.whyred', '__MACOSX']);
+export const ALLURE_RESULT = /-result\.json$/;
+export const ALLURE_PART = /-(result|container)\.json$|^(executor\.json|environment\.properties)$/;
+/** Allure's attachments and settings, and the resource forks that macOS adds to archives. */
+const NEVER_A_REPORT = /-attachment(\.|$)|^\._|\.tar\.gz$/;
+
+/** Whether a file met in a folder or archive is worth opening: surely, or only if its first bytes say so. */
+export function candidacy(name: string): 'sure' | 'maybe' | undefined {
+  if (NEVER_A_REPORT.test(name)) return undefined;
+  return REPORT_NAME.test(name) ? 'sure' : LOG_NAME.test(name) ? 'maybe' : undefined;
+}
+
+export function startsLikeReport(bytes: Uint8Array): boolean {
+  const head = decodeText(bytes).trimStart();
+  return /^(?:<\?xml[^>]*>\s*)?<testsuite/.test(head) || REPORT_FORMATS.lines.some((format) => format.recognises(head));
+}
+
+export function isSkippedFolder(name: string): boolean {
+  return SKIPPED_FOLDERS.has(name);
+}
+
+/** Allure names its results after UUIDs; a team's own `api-result.json` is some other format. */
+export function isAllureResult(name: string): boolean {
+  return ALLURE_RESULT.test(name) && /[\da-f]{8}-?[\da-f]{4}/i.test(name);
+}
+
+/** build-9 comes before build-10. */
+export function inNaturalOrder<T>(items: readonly T[], nameOf: (item: T) => string): T[] {
+  return items
+    .map((item) => ({ item, key: nameOf(item).replace(/\d+/g, (digits) => digits.padStart(20, '0')) }))
+    .sort((a, b) => (a.key < b.key ? -1 : a.key > b.key ? 1 : 0))
+    .map(({ item }) => item);
+}
+
+export async function findReports(location: string): Promise<ReportFile[]> {
+  const found = new Map<string, ReportFile>();
+  const isLiteral = statOf(location) !== undefined;
+  for (const path of isLiteral ? [location] : await expand(location)) {
+    const stat = statOf(path);
+    if (stat?.isDirectory()) await walk(path, found);
+    else if (!isLiteral && isAllureResult(basename(path))) {
+      if (!found.has(dirname(path))) addAllure(dirname(path), readdirSync(dirname(path)), found);
+    } else if (stat?.isFile() && (isLiteral || worthReading(path))) add(path, found);
+  }
+  return inNaturalOrder([...found.values()], ({ path }) => path);
+}
+
+async function expand(pattern: string): Promise<string[]> {
+  if (!/[*?[{]/.test(pattern)) return [];
+  const { glob } = await import('tinyglobby');
+  // Matching starts at the last plain folder that exists, whose own name may hold brackets.
+  let base = dirname(pattern);
+  while (!statOf(base) && base !== dirname(base)) base = dirname(base);
+  const matches = await glob(pattern.slice(base.length).replaceAll('\\', '/').replace(/^\//, ''), {
+    cwd: base,
+    dot: true,
+    onlyFiles: false,
+    expandDirectories: false,
+    followSymbolicLinks: false,
+    ignore: [...SKIPPED_FOLDERS].map((name) => `**/${name}/**`),
+  });
+  return matches.map((match) => join(base, match.replace(/\/$/, '')));
+}
+
+/** Links are not followed: they lead out of the folder, or to a report that is found anyway. */
+async function walk(folder: string, found: Map<string, ReportFile>): Promise<void> {
+  const entries = readdirSync(folder, { withFileTypes: true });
+  const names = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
+  const isAllure = names.some(isAllureResult);
+  if (isAllure) addAllure(folder, names, found);
+  for (const entry of entries) {
+    await breathe();
+    const path = join(folder, entry.name);
+    if (entry.isDirectory() && !isSkippedFolder(entry.name)) await walk(path, found);
+    else if (entry.isFile() && !(isAllure && ALLURE_PART.test(entry.name)) && worthReading(path)) add(path, found);
+  }
+}
+
+function worthReading(path: string): boolean {
+  const kind = candidacy(basename(path));
+  if (kind !== 'maybe') return kind === 'sure';
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    const head = Buffer.allocUnsafe(HEAD_BYTES);
+    return startsLikeReport(head.subarray(0, readSync(descriptor, head)));
+  } catch {
+    return false;
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+function add(path: string, found: Map<string, ReportFile>): void {
+  const stat = statOf(path);
+  if (stat) found.set(path, { path, size: stat.size, modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs });
+}
+
+function addAllure(path: string, names: readonly string[], found: Map<string, ReportFile>): void {
+  const stats = names.filter((name) => ALLURE_PART.test(name)).flatMap((name) => statOf(join(path, name)) ?? []);
+  const size = stats.reduce((sum, stat) => sum + stat.size, 0);
+  const latest = (time: 'mtimeMs' | 'ctimeMs'): number => stats.reduce((most, stat) => Math.max(most, stat[time]), 0);
+  found.set(path, { path, size, modifiedAt: latest('mtimeMs'), changedAt: latest('ctimeMs') });
+}
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ENAMETOOLONG') return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,174 @@
+import type { Attachment, Attempt, Status, TestCase, TestError } from '../../../domain/test-case.js';
+import { plural } from '../../../domain/text.js';
+import { errorOf, testCase, together } from './cases.js';
+import type { Findings } from './findings.js';
+import { child, type XmlElement, type XmlFormat, type XmlHandler } from './format.js';
+import { foldRepeats, identify, newSuite, noteProperty, type Suite } from './junit-dialects.js';
+import { ATTACHMENT_MARKER, joined } from './strings.js';
+import { fromSeconds } from './time.js';
+
+const FAILURES = new Set(['failure', 'error']);
+const FLAKES = new Set(['flakyFailure', 'flakyError']);
+const RERUNS = new Set(['rerunFailure', 'rerunError']);
+const OUTPUTS = new Set(['system-out', 'system-err', 'system.out', 'system.err']);
+const KEEPS = new Set([
+  ...FAILURES,
+  ...FLAKES,
+  ...RERUNS,
+  ...OUTPUTS,
+  'skipped',
+  'stackTrace',
+  'properties',
+  'property',
+]);
+
+export const junit: XmlFormat = {
+  name: 'junit',
+  recognises: ({ name }) => name === 'testsuites' || name === 'testsuite',
+  start,
+};
+
+function start(out: Findings): XmlHandler {
+  const suites = new Map<XmlElement, Suite>();
+  let prologue = '';
+  let claimedFailures = 0;
+
+  function suiteOf(element: XmlElement): Suite {
+    let suite = suites.get(element);
+    if (!suite) {
+      suite = newSuite(element, element.parent && suiteOf(element.parent), prologue, out.cases.length);
+      suites.set(element, suite);
+    }
+    return suite;
+  }
+
+  function closeSuite(element: XmlElement): void {
+    const { name, timestamp, failures, errors } = element.attributes;
+    const suite = suiteOf(element);
+    suites.delete(element);
+    out.metadata.time(timestamp);
+    for (const each of element.children) {
+      if (FAILURES.has(each.name)) out.failure(`${name || 'A suite'} failed outside any test`, failureOf(each));
+    }
+    if (suite.producer && suite.holdsCases) {
+      for (const each of foldRepeats(suite, out.cases.splice(suite.firstCase))) out.cases.push(each);
+    }
+    lendOutput(element, suite, out);
+    claimedFailures = Math.max(claimedFailures, (Number(failures) || 0) + (Number(errors) || 0));
+    if (!element.parent && claimedFailures > 0 && !out.showsFailure) {
+      out.failure(`The report's totals count ${plural(claimedFailures, 'failure')} that none of its tests shows`);
+    }
+  }
+
+  return {
+    keeps: KEEPS,
+    comment: (text) => (prologue = text),
+    close(element) {
+      const { name, parent } = element;
+      if (name === 'testcase') {
+        const suite = suiteOf(parent!);
+        suite.holdsCases = true;
+        out.add(caseOf(element, suite, out));
+      } else if (name === 'testsuite' || name === 'testsuites') closeSuite(element);
+      else if (name === 'property') {
+        const owner = parent!.name === 'properties' ? parent!.parent! : parent!;
+        if (owner.name === 'testcase') return;
+        const { name: key = '', value = element.text } = element.attributes;
+        out.metadata.property(key, value);
+        noteProperty(suiteOf(owner), key, value);
+      }
+    },
+  };
+}
+
+function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
+  const { attributes, children } = element;
+  const { classname, name, project } = identify(attributes, suite);
+  const durationMs = fromSeconds(attributes.time, suite.time);
+  const file = attributes.file ?? suite.file;
+  const line = Number(attributes.line ?? attributes.lineno);
+  const plain = {
+    classname,
+    name,
+    group: suite.group || classname,
+    project,
+    file,
+    line,
+    durationMs,
+    status: statedStatus(attributes),
+  };
+  if (attributes.timestamp) out.metadata.time(attributes.timestamp);
+  if (children.length === 0) return testCase(plain);
+
+  const named = (names: ReadonlySet<string>): XmlElement[] => children.filter((each) => names.has(each.name));
+  const [failures, flakes, reruns] = [named(FAILURES), named(FLAKES), named(RERUNS)];
+  const skipped = child(element, 'skipped');
+  const properties = child(element, 'properties')?.children.map(propertyOf) ?? [];
+  const failed = failures.length + reruns.length > 0 || (plain.status === 'failed' && !skipped);
+  const status = failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status;
+  const error = together(failures.map(failureOf));
+  const own: Attempt = { status: failed ? 'failed' : 'passed', durationMs: durationMs || undefined, error };
+  const attempts = [...flakes.map(attemptOf), own, ...reruns.map(attemptOf)];
+  const output = joined([element, ...flakes, ...reruns].map(outputOf));
+  return testCase({
+    ...plain,
+    status,
+    error: attempts.findLast((attempt) => attempt.error)?.error,
+    attempts,
+    output,
+    attachments: [
+      ...markedAttachments([output, ...failures.flatMap(({ attributes, text }) => [attributes.message, text])], out),
+      ...properties
+        .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
+        .map(([, path]) => out.attachment('', path.startsWith('data:') ? '' : path)),
+    ],
+    skipReason: skipped && (skipped.attributes.message || skipped.text),
+    tags: properties.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
+  });
+}
+
+function statedStatus({ status, result }: XmlElement['attributes']): Status {
+  if (status === undefined && result === undefined) return 'passed';
+  const words = `${status ?? ''} ${result ?? ''}`;
+  if (/\b(fail(ed|ure)?|error(ed)?|broken|timed?[ _-]?out|aborted|crashed|undefined)\b/i.test(words)) return 'failed';
+  return /\b(not[ _-]?run|disabled|skip(ped)?|ignored|suppressed|pending|untested)\b/i.test(words)
+    ? 'skipped'
+    : 'passed';
+}
+
+function propertyOf({ attributes, text }: XmlElement): [string, string] {
+  return [attributes.name ?? '', (attributes.value ?? text).trim()];
+}
+
+function failureOf(element: XmlElement): TestError | undefined {
+  const { message, type } = element.attributes;
+  const stack = child(element, 'stackTrace')?.text ?? element.text;
+  // Go's converters give every failure the same message, and Playwright the test's own place and title.
+  return errorOf(
+    stack.trim() && (message === 'Failed' || type === 'FAILURE') ? '' : message,
+    stack,
+    type === 'FAILURE' ? '' : type,
+  );
+}
+
+function attemptOf(element: XmlElement): Attempt {
+  return { status: 'failed', durationMs: fromSeconds(element.attributes.time) || undefined, error: failureOf(element) };
+}
+
+function outputOf({ children }: XmlElement): string {
+  return joined(children.filter(({ name }) => OUTPUTS.has(name)).map(({ text }) => text));
+}
+
+function markedAttachments(texts: readonly (string | undefined)[], out: Findings): Attachment[] {
+  const paths = texts.flatMap((text) => [...(text ?? '').matchAll(ATTACHMENT_MARKER)].map((match) => match[1]!.trim()));
+  return [...new Set(paths)].filter(Boolean).map((path) => out.attachment('', path));
+}
+
+/** Bazel, Gradle and Ant keep output per suite. It goes to a suite's only failure, when that has none of its own. */
+function lendOutput(element: XmlElement, suite: Suite, out: Findings): void {
+  const output = outputOf(element);
+  if (!output) return;
+  const failing = out.cases.slice(suite.firstCase).filter(({ error }) => error);
+  if (failing.length !== 1 || failing[0]!.output) return;
+  out.cases[out.cases.lastIndexOf(failing[0]!)] = out.slim({ ...failing[0]!, output });
+}

@@ -1,0 +1,26 @@
+const MB = 2 ** 20;
+
+/** Each is far above what real suites write. docs/formats.md states them. */
+export const LIMITS = {
+  /** A streamed file, or all that an archive unpacks to. */
+  bytes: 2048 * MB,
+  /** JSON is parsed whole, which takes about three times its size in memory. */
+  jsonBytes: 100 * MB,
+  /** One XML attribute or comment, or one line of a line-based format. */
+  tokenLength: 16 * MB,
+  depth: 256,
+  /** Failures, attempts or properties under one XML element. */
+  children: 100_000,
+  tests: 1_000_000,
+  archiveEntries: 100_000,
+  /** An archive in an archive is how CI services hand out a zipped folder. */
+  archiveDepth: 2,
+  /** Deflate peaks near 1,000 to 1 on constant bytes; real reports stay under 100. */
+  packingRatio: 500,
+  /** Below this size any ratio is harmless. */
+  packingGrace: 64 * MB,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
+}

@@ -1,0 +1,86 @@
+import { SAXParser } from 'sax';
+import { Foreign, type XmlElement, type XmlHandler } from './format.js';
+import { LIMITS, megabytes } from './limits.js';
+import { appended } from './strings.js';
+
+interface OpenElement extends XmlElement {
+  readonly parent: OpenElement | undefined;
+  readonly kept: boolean;
+  children: XmlElement[];
+  text: string;
+}
+
+const NO_CHILDREN: XmlElement[] = [];
+/** Slips of real producers, and of editors that re-encode a file. None can hide an element. */
+const HARMLESS =
+  /^(Invalid character (entity|in entity name)|Duplicate attribute|Unencoded < in attribute|No whitespace between|XML declaration|Invalid XML declaration|Malformed comment)/;
+const CHARACTER_REFERENCE = /&#(x[\da-f]{1,4}|\d{1,5});/gi;
+
+/** sax leaves references that XML forbids as they are: colour codes, and emoji written as two halves. */
+function resolved(text: string): string {
+  return text.replace(CHARACTER_REFERENCE, (reference, digits: string) => {
+    const code = Number(`0${digits}`);
+    return code < 0x20 || code >= 0xd800 ? String.fromCharCode(code) : reference;
+  });
+}
+
+function explain(error: Error, line: number, ended: boolean): string {
+  if (error.message.startsWith('Max tag depth')) return `its elements nest deeper than the limit of ${LIMITS.depth}`;
+  if (error.message.startsWith('Max buffer')) return `one value is over the limit of ${megabytes(LIMITS.tokenLength)}`;
+  if (ended) return 'the XML is cut off before its end';
+  return `the XML is malformed at line ${line + 1} (${error.message.split('\n')[0]!.slice(0, 100)})`;
+}
+
+/** Streams a document to the handler that `choose` gives for its root, and throws if it is not whole. */
+export async function readXml(
+  chunks: AsyncIterable<Uint8Array>,
+  choose: (root: XmlElement) => XmlHandler | undefined,
+): Promise<void> {
+  // Some jobs join their reports with `cat`, so one file may hold several documents.
+  const options = { maxTagDepth: LIMITS.depth, maxBufferLength: LIMITS.tokenLength, multipleDocuments: true };
+  const parser = new SAXParser(true, options);
+  let handler: XmlHandler | undefined;
+  let current: OpenElement | undefined;
+  let prologue = '';
+  let sawForbidden = false;
+  let ended = false;
+
+  parser.onerror = (error) => {
+    if (!HARMLESS.test(error.message)) throw new Error(explain(error, parser.line, ended));
+    sawForbidden = true;
+    parser.resume();
+  };
+  parser.oncomment = (text) => {
+    if (!current) prologue = text;
+  };
+  parser.onopentag = ({ name, attributes }) => {
+    if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
+    const kept = current !== undefined && handler!.keeps.has(name);
+    current = { name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
+    if (current.parent) return;
+    const chosen = choose(current);
+    if (!chosen) throw new (handler ? Error : Foreign)(`it is XML with the root element <${name.slice(0, 60)}>`);
+    handler = chosen;
+    handler.comment?.(prologue);
+  };
+  parser.ontext = parser.oncdata = (text) => {
+    if (current?.kept) current.text = appended(current.text, text);
+  };
+  parser.onclosetag = () => {
+    const element = current!;
+    current = element.parent;
+    if (element.kept) {
+      if (sawForbidden) element.text = resolved(element.text);
+      if (current!.children === NO_CHILDREN) current!.children = [];
+      if (current!.children.push(element) > LIMITS.children) {
+        throw new Error(`one element holds more than the limit of ${LIMITS.children} others`);
+      }
+    }
+    handler!.close(element);
+  };
+
+  for await (const chunk of chunks) parser.write(chunk).flush();
+  ended = true;
+  parser.close();
+  if (!handler) throw new Error('the XML is cut off before its first element');
+}
