@@ -5,12 +5,14 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
-await build({
+const minify = !process.env.WHYRED_DEBUG_BUILD;
+
+const program = build({
   entryPoints: ['src/index.ts'],
   outdir: 'dist',
   bundle: true,
   splitting: true,
-  minify: !process.env.WHYRED_DEBUG_BUILD,
+  minify,
   format: 'esm',
   platform: 'node',
   target: 'node20',
@@ -23,6 +25,19 @@ await build({
   },
   logLevel: 'warning',
 });
+
+// The dashboard's script and styles, which are copied into each page that whyred writes.
+const page = build({
+  entryPoints: ['src/adapters/driven/dashboard/page/main.tsx'],
+  outdir: 'dist/assets/dashboard',
+  bundle: true,
+  minify,
+  target: ['chrome123', 'firefox120', 'safari17.5'],
+  loader: { '.woff2': 'binary' },
+  logLevel: 'warning',
+});
+
+await Promise.all([program, page]);
 chmodSync('dist/index.js', 0o755);
 
 // Files that other programs load, such as runner plugins, ship as they are.

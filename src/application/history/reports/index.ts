@@ -1,3 +1,5 @@
 import type { Operation } from '../../operation.js';
+import { exportDashboard } from './export-dashboard.js';
+import { qualityReport } from './quality-report.js';
 
-export const reportOperations: readonly Operation[] = [];
+export const reportOperations: readonly Operation[] = [qualityReport, exportDashboard];
