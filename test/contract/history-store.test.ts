@@ -1,7 +1,9 @@
 import fc from 'fast-check';
+import { sharedStores } from '../../src/adapters/driven/history/index.js';
 import { FAILED, FLAKY, PASSED, SKIPPED } from '../../src/domain/history.js';
 import { fakeBugLedger } from '../fakes/bug-ledger.js';
 import { fakeHistoryStore } from '../fakes/history-store.js';
+import { describeWithPostgres, startPostgres } from '../support/postgres.js';
 import { scratch } from '../support/scratch.js';
 import { recordOf, save, storesIn } from '../support/stores.js';
 
@@ -26,8 +28,8 @@ function contract(makeStore) {
   beforeEach(async () => {
     const connect = await makeStore();
     opened = [];
-    open = () => opened[opened.push(connect()) - 1];
-    ({ history: store, bugs } = open());
+    open = async () => opened[opened.push(await connect()) - 1];
+    ({ history: store, bugs } = await open());
   });
   afterEach(() => Promise.all(opened.map(({ history }) => history.close())));
 
@@ -45,7 +47,7 @@ function contract(makeStore) {
     const parts = [{ name: 'a.xml', digest: 'd1', shard: { index: 1, total: 2 } }];
     const record = recordOf('k', MIXED, { parts, build: '7', coverage: { lines: { covered: 1, total: 2 } } });
     expect(await store.saveRun('k', () => record)).toEqual({ run: { id: 'r1', ...record.run }, change: 'added' });
-    const other = open().history;
+    const other = (await open()).history;
     expect(await other.listRuns()).toEqual([{ id: 'r1', ...record.run }]);
     expect(await other.results('r1')).toEqual(record.results);
     expect(await other.parts('r1')).toEqual(parts);
@@ -80,7 +82,7 @@ function contract(makeStore) {
     }));
     const record = recordOf('k', cases);
     await store.saveRun('k', () => record);
-    expect(await open().history.results('r1')).toEqual(record.results);
+    expect(await (await open()).history.results('r1')).toEqual(record.results);
   });
 
   it('drops only the output of tests that never failed', async () => {
@@ -109,7 +111,7 @@ function contract(makeStore) {
     const run = await save(store, 'k', ['one']);
     const [before] = await store.packedRuns([run]);
     const revision = await store.revision();
-    const other = open().history;
+    const other = (await open()).history;
     expect(await other.saveRun('k', () => undefined)).toEqual({ run, change: 'none' });
     expect(await store.revision()).toBe(revision);
 
@@ -184,9 +186,18 @@ function contract(makeStore) {
     expect((await save(store, 'k', ['t'], { parts: [{ name: 'a.xml', digest: 'd2' }] })).id).toBe('r2');
   });
 
+  it('keeps the other runs whole when some are pruned', async () => {
+    const old = await save(store, 'a', ['gone', 'stays']);
+    const kept = await save(store, 'b', ['stays', 'new']);
+    await (await open()).history.pruneRuns([old]);
+    const later = await save(store, 'c', ['gone', 'new']);
+    expect(ids(await store.results(kept.id))).toEqual(['Cart::stays', 'Cart::new']);
+    expect(ids(await store.results(later.id))).toEqual(['Cart::gone', 'Cart::new']);
+  });
+
   it('gives parallel writers each run once, with the right tests', async () => {
     const keys = ['a', 'b', 'c', 'd', 'e'];
-    const handles = [store, open().history, open().history];
+    const handles = [store, (await open()).history, (await open()).history];
     const saves = handles.flatMap((handle) =>
       keys.map((key) => handle.saveRun(key, (stored) => (stored ? undefined : recordOf(key, [key, 'shared'])))),
     );
@@ -213,13 +224,13 @@ function contract(makeStore) {
       expect(await bugs.update('jira:QA', 'f', () => bug)).toEqual(bug);
       expect(await bugs.update('jira:QA', 'f', (stored) => stored)).toEqual(bug);
       expect(await bugs.update('jira:OPS', 'f', (stored) => stored)).toBeUndefined();
-      expect(await open().bugs.list()).toEqual([bug]);
+      expect(await (await open()).bugs.list()).toEqual([bug]);
       await bugs.update('jira:QA', 'f', () => undefined);
       expect(await bugs.list()).toEqual([]);
     });
 
     it('loses no parallel update', async () => {
-      const ledgers = [bugs, open().bugs, open().bugs, bugs];
+      const ledgers = [bugs, (await open()).bugs, (await open()).bugs, bugs];
       await Promise.all(
         ledgers.map((ledger, n) =>
           ledger.update('jira:QA', 'f', (stored = bug) => ({ ...stored, tests: [...stored.tests, `t${n}`] })),
@@ -241,3 +252,16 @@ describe('the SQLite stores', () =>
     const root = scratch();
     return () => storesIn(root);
   }));
+
+describeWithPostgres('the PostgreSQL stores', () => {
+  let server;
+  let projects = 0;
+  beforeAll(async () => (server = await startPostgres()));
+  afterAll(() => server?.remove());
+
+  // Each test is another project of one database, so each also shows that projects are kept apart.
+  contract(() => {
+    const project = `project ${++projects}`;
+    return () => sharedStores(server.url, project);
+  });
+});

@@ -11,7 +11,8 @@ export interface Backend {
   hasTables(db: Db): Promise<boolean>;
   /** Keeps other migrators out until the transaction ends. */
   lockSchema(db: Db): Promise<void>;
-  bytes(db: Db): Promise<number>;
+  /** Throws if it finds damage. */
+  inspect(db: Db): Promise<{ readonly bytes: number }>;
   close(): Promise<void>;
 }
 

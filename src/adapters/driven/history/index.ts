@@ -1,21 +1,31 @@
-import type { BugLedger } from '../../../ports/bug-ledger.js';
-import type { HistoryStore } from '../../../ports/history-store.js';
+import type { Finding } from '../../../ports/health-check.js';
+import type { Stores } from '../../../ports/stores.js';
 import type { Workspace } from '../../../ports/workspace.js';
 import { createDatabase, type Database } from './database.js';
+import { inspectStore } from './health.js';
 import { createSqlBugLedger } from './sql-bug-ledger.js';
 import { createSqlHistoryStore } from './sql-history-store.js';
 import { sqliteBackend } from './sqlite.js';
 
-export interface Stores {
-  readonly history: HistoryStore;
-  readonly bugs: BugLedger;
+export interface SqlStores extends Stores {
+  inspect(): Promise<Finding>;
 }
 
-export function storesOn(database: Database): Stores {
-  return { history: createSqlHistoryStore(database), bugs: createSqlBugLedger(database) };
+function storesOn(database: Database): SqlStores {
+  return {
+    history: createSqlHistoryStore(database),
+    bugs: createSqlBugLedger(database),
+    inspect: () => inspectStore(database),
+  };
 }
 
 /** The workspace's own history. Its file is made at the first write. */
-export function localStores(workspace: Pick<Workspace, 'stateDir' | 'ensureStateDir'>): Stores {
+export function localStores(workspace: Pick<Workspace, 'stateDir' | 'ensureStateDir'>): SqlStores {
   return storesOn(createDatabase(sqliteBackend(workspace), 'local'));
+}
+
+/** A project's history in a team's database. It connects at the first use. */
+export async function sharedStores(databaseUrl: string, project: string): Promise<SqlStores> {
+  const { postgresBackend } = await import('./postgres.js');
+  return storesOn(createDatabase(postgresBackend(databaseUrl), project));
 }

@@ -1,4 +1,5 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { crc32, gunzipSync, gzipSync } from 'node:zlib';
+import { WhyredError } from '../../../domain/errors.js';
 import { STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } from '../../../domain/history.js';
 import type { TestRun } from '../../../domain/run.js';
 import type { TestResult } from '../../../domain/test-case.js';
@@ -10,6 +11,23 @@ const NEWLINE = 10;
 
 /** libsql hands blobs back as ArrayBuffers. */
 type Bytes = Uint8Array | ArrayBuffer;
+
+function damaged(): WhyredError {
+  return new WhyredError(
+    'store',
+    'The history is corrupt: one of its records fails its check. It was left as it is.',
+    'Restore it from a backup, or move .whyred/history.db* aside: whyred then starts anew from the reports that still exist.',
+  );
+}
+
+/** The database checks its own structure, but not the content of a row. */
+export function intact<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch {
+    throw damaged();
+  }
+}
 
 /** Lines of JSON arrays, each a gzip member. The checksum is what catches a damaged blob. */
 export function packList(items: Iterable<unknown>): Buffer {
@@ -26,7 +44,7 @@ export function packList(items: Iterable<unknown>): Buffer {
 
 export function* unpackList<T>(packed: Bytes): Generator<T> {
   if (packed.byteLength === 0) return;
-  const lines = gunzipSync(packed);
+  const lines = intact(() => gunzipSync(packed));
   for (let start = 0, end; (end = lines.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
     yield* JSON.parse(lines.toString('utf8', start, end)) as T[];
   }
@@ -34,19 +52,21 @@ export function* unpackList<T>(packed: Bytes): Generator<T> {
 
 type Columns = Pick<PackedRun, 'tests' | 'durations' | 'statuses'>;
 
-/** Nine bytes a test, little-endian: all the numbers, then the durations, then the statuses. */
+/** Little-endian: a checksum of the rest, all the numbers, then the durations, then the statuses. */
 function columnsOver(buffer: ArrayBufferLike): Columns {
-  const count = buffer.byteLength / 9;
+  const count = (buffer.byteLength - 4) / 9;
   return {
-    tests: new Uint32Array(buffer, 0, count),
-    durations: new Float32Array(buffer, count * 4, count),
-    statuses: new Uint8Array(buffer, count * 8, count),
+    tests: new Uint32Array(buffer, 4, count),
+    durations: new Float32Array(buffer, 4 + count * 4, count),
+    statuses: new Uint8Array(buffer, 4 + count * 8, count),
   };
 }
 
-/** Copies a pooled Buffer, whose offset need not suit a typed array. */
-function unpackColumns(packed: Bytes): Columns {
-  return columnsOver(ArrayBuffer.isView(packed) ? new Uint8Array(packed).buffer : packed);
+export function unpackColumns(packed: Bytes): Columns {
+  // A pooled Buffer is copied, since its offset need not suit a typed array.
+  const bytes = Buffer.from(ArrayBuffer.isView(packed) ? new Uint8Array(packed).buffer : packed);
+  if (bytes.length < 4 || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) throw damaged();
+  return columnsOver(bytes.buffer);
 }
 
 /** Where a test belongs. Neighbours mostly share it, so it is stored only where it changes. */
@@ -61,8 +81,8 @@ export interface PackedResults<B = Bytes> {
 }
 
 export function packResults(results: readonly TestResult[], numberOf: (id: string) => number): PackedResults<Buffer> {
-  const buffer = new ArrayBuffer(results.length * 9);
-  const { tests, durations, statuses } = columnsOver(buffer);
+  const columns = Buffer.from(new ArrayBuffer(4 + results.length * 9));
+  const { tests, durations, statuses } = columnsOver(columns.buffer);
   const failures: Failure[] = [];
   for (let i = 0; i < results.length; i++) {
     const result = results[i]!;
@@ -75,7 +95,8 @@ export function packResults(results: readonly TestResult[], numberOf: (id: strin
       failures.push({ test, status, error: result.error ?? { message: '' }, failedAttempts });
     }
   }
-  return { columns: Buffer.from(buffer), failures: packList(failures), details: packList(detailsOf(results)) };
+  columns.writeUInt32LE(crc32(columns.subarray(4)));
+  return { columns, failures: packList(failures), details: packList(detailsOf(results)) };
 }
 
 function* detailsOf(results: readonly TestResult[]): Generator<Detail> {

@@ -1,7 +1,7 @@
-import type { SelectQueryBuilder } from 'kysely';
-import { sql } from 'kysely';
+import { sql, type SelectQueryBuilder } from 'kysely';
 import type { TestRun } from '../../../domain/run.js';
 import type { RunQuery } from '../../../ports/history-store.js';
+import { intact } from './packing.js';
 import { endOfPrefix, escaped, type Db, type Tables } from './schema.js';
 
 type RunRow = Tables['whyred_runs'];
@@ -13,7 +13,7 @@ export function runNumber(id: string): number {
 }
 
 export function runOf({ number, facts }: Pick<RunRow, 'number' | 'facts'>): TestRun {
-  return { id: `r${number}`, ...(JSON.parse(facts) as Omit<TestRun, 'id'>) };
+  return { id: `r${number}`, ...intact(() => JSON.parse(facts) as Omit<TestRun, 'id'>) };
 }
 
 export function rowOf(

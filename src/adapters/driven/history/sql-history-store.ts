@@ -163,7 +163,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
 
     async pruneRuns(runs) {
       if (runs.length === 0) return;
-      await write(async (db) => {
+      await write(async (db, head) => {
         for (const numbers of batches(runs.map(({ id }) => runNumber(id)))) {
           await db
             .insertInto('whyred_pruned')
@@ -180,6 +180,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
             .execute();
           await deleteRuns(db, numbers);
         }
+        await moveHead(db, { directory: await tests.forgetUnused(db, head) });
       });
     },
 

@@ -1,33 +1,43 @@
-import { statSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
 import type Libsql from 'libsql';
-import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
 import type { Workspace } from '../../../ports/workspace.js';
 import type { Backend } from './database.js';
 import { kyselyOn, type Link } from './dialect.js';
 import type { Db } from './schema.js';
+import { corrupt, explain, isBusy } from './sqlite-errors.js';
 
 const LONGEST_WAIT_MS = 60_000;
 const CACHED_STATEMENTS = 100;
 
 export function sqliteBackend(workspace: Pick<Workspace, 'stateDir' | 'ensureStateDir'>): Backend {
   const path = join(workspace.stateDir, 'history.db');
-  let current: (OpenFile & { readonly inode: number }) | undefined;
+  let current: (OpenFile & { readonly identity: string }) | undefined;
+
+  /** A server outlives `git clean`: it must not go on writing to a deleted file. */
+  function identify(): { readonly identity: string; readonly frozen: boolean } | undefined {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) return undefined;
+    // Even a reader makes a log beside the file. Where it cannot and there is none, the file alone is the whole store.
+    const frozen = !existsSync(`${path}-wal`) && !isWritable(workspace.stateDir);
+    return { identity: frozen ? `${stats.ino} ${stats.mtimeMs}` : `${stats.ino}`, frozen };
+  }
 
   return {
     engine: 'SQLite',
     location: path,
     async open(create) {
       try {
-        // A server outlives `git clean`: it must not go on writing to a deleted file.
-        if (current && statSync(path, { throwIfNoEntry: false })?.ino === current.inode) return current.db;
-        if (create) await workspace.ensureStateDir();
-        else if (!statSync(path, { throwIfNoEntry: false })) return undefined;
-        if (!current || statSync(path, { throwIfNoEntry: false })?.ino !== current.inode) {
-          current = { ...openFile(path), inode: statSync(path).ino };
+        if (create && !existsSync(path)) await workspace.ensureStateDir();
+        const found = identify();
+        if (!found && !create) return undefined;
+        if (!current || current.identity !== found?.identity) {
+          const address = found?.frozen ? `${pathToFileURL(path).href}?immutable=1` : path;
+          current = { ...openFile(path, address), identity: identify()!.identity };
         }
         return current.db;
       } catch (error) {
@@ -37,7 +47,12 @@ export function sqliteBackend(workspace: Pick<Workspace, 'stateDir' | 'ensureSta
     hasTables: async (db) =>
       (await sql`select 1 from sqlite_master where name = 'whyred_format'`.execute(db)).rows.length > 0,
     lockSchema: async () => {},
-    bytes: async () => statSync(path).size + (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0),
+    async inspect(db) {
+      const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(db);
+      const verdict = rows[0]!.quick_check;
+      if (verdict !== 'ok') throw corrupt(path, verdict.split('\n').at(-1)!);
+      return { bytes: statSync(path).size + (statSync(`${path}-wal`, { throwIfNoEntry: false })?.size ?? 0) };
+    },
     async close() {
       const open = current;
       current = undefined;
@@ -46,14 +61,23 @@ export function sqliteBackend(workspace: Pick<Workspace, 'stateDir' | 'ensureSta
   };
 }
 
+function isWritable(dir: string): boolean {
+  try {
+    accessSync(dir, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 interface OpenFile {
   readonly db: Db;
   close(): Promise<void>;
 }
 
-function openFile(path: string): OpenFile {
+function openFile(path: string, address: string): OpenFile {
   const Sqlite = createRequire(import.meta.url)('libsql') as typeof Libsql;
-  const file = new Sqlite(path);
+  const file = new Sqlite(address);
   const statements = new Map<string, Libsql.Statement>();
   let queue = Promise.resolve();
   let written = false;
@@ -113,15 +137,4 @@ function openFile(path: string): OpenFile {
       link.release();
     },
   };
-}
-
-function isBusy(error: unknown): boolean {
-  return /^SQLITE_(BUSY|PROTOCOL)/.test(codeOf(error) ?? '');
-}
-
-function explain(error: unknown, path: string): WhyredError {
-  if (error instanceof WhyredError) return error;
-  return new WhyredError('store', `The history in ${path} cannot be used: ${messageOf(error)}.`, undefined, {
-    cause: error,
-  });
 }

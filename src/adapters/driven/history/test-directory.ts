@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { TestDirectory } from '../../../domain/history.js';
 import type { Head } from './database.js';
-import { packList, unpackList } from './packing.js';
+import { packList, unpackColumns, unpackList } from './packing.js';
 import type { Db } from './schema.js';
 
-/** A project's test ids as this process last saw them. Ids are only ever added, so numbers hold for good. */
+/** A project's test ids as this process last saw them. A number is never given to a second id. */
 export class KnownTests {
   private stamp = '';
   private ids: string[] = [];
@@ -72,10 +72,32 @@ export class KnownTests {
     return { value, directory, keep };
   }
 
+  /** Blanks the ids that no run holds any more, and returns the directory's new stamp. Call it under the lock. */
+  async forgetUnused(db: Db, head: Head): Promise<string> {
+    const { project } = head;
+    await this.catchUp(db, head);
+    const { ids } = this;
+    const used = new Uint8Array(ids.length);
+    const runs = db.selectFrom('whyred_runs').select(['number', 'columns']).where('project', '=', project);
+    for (let last: number | undefined = 0; last !== undefined;) {
+      const rows: { number: number; columns: Uint8Array }[] = await runs
+        .where('number', '>', last)
+        .orderBy('number')
+        .limit(25)
+        .execute();
+      for (const { columns } of rows) for (const test of unpackColumns(columns).tests) used[test] = 1;
+      last = rows.at(-1)?.number;
+    }
+    const page = packList(ids.map((id, test) => (used[test] ? id : '')));
+    await db.deleteFrom('whyred_tests').where('project', '=', project).execute();
+    if (ids.length > 0) await db.insertInto('whyred_tests').values({ project, first: 0, ids: page }).execute();
+    return randomUUID();
+  }
+
   private index(): Map<string, number> {
     if (this.numbers) return this.numbers;
     const numbers = new Map<string, number>();
-    this.ids.forEach((id, test) => numbers.set(id, test));
+    this.ids.forEach((id, test) => id && numbers.set(id, test));
     return (this.numbers = numbers);
   }
 }
