@@ -60,3 +60,8 @@ export function kindOf(text: string): ErrorKind {
   if (!/\p{L}/u.test(text)) return 'blank';
   return KINDS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'other';
 }
+
+/** Whether the text points away from the code under test. */
+export function isOutside(kind: ErrorKind): boolean {
+  return kind === 'network' || kind === 'infrastructure';
+}

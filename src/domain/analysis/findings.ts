@@ -86,7 +86,7 @@ export interface FlakyTest {
   readonly message: string;
   readonly pattern: FlakePattern;
   readonly suggestion: string;
-  /** Its last results on the default branch, oldest first. */
+  /** Its last results on the branch where it flakes, oldest first. */
   readonly recent: readonly (Status | undefined)[];
 }
 
@@ -98,9 +98,11 @@ export interface Suspect {
   readonly touches: readonly string[];
 }
 
-/** An open regression. */
+/** Regressions with one onset and cause. */
 export interface Incident extends Cause {
   readonly suite: string;
+  /** Absent while it is open. */
+  readonly fixedIn?: RunRef;
   /** The project's files in its stack traces, the nearest to the throw first. */
   readonly files: readonly string[];
   /** The commits after `lastGood` up to `firstBad`, the likeliest first; absent when git lacks the range. */
@@ -116,11 +118,14 @@ export interface Cluster {
   readonly suite: string;
   readonly kind: ClusterKind;
   readonly title: string;
+  readonly error: TestError;
   readonly tests: readonly string[];
   /** Oldest first. */
   readonly builds: readonly string[];
   readonly failures: number;
-  /** It failed in the latest run of a branch or environment. */
+  /** Each failure: its run's place in the History that was analysed, and its test's number. */
+  readonly cells: readonly { readonly at: number; readonly test: number }[];
+  /** It failed in the latest run, or in the default branch's latest in some environment. */
   readonly open: boolean;
   readonly firstSeen: RunRef;
   readonly lastSeen: RunRef;

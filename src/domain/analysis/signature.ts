@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { TestError } from '../test-case.js';
 import { clip, firstLine } from '../text.js';
-import { kindOf, type ErrorKind } from './error-kind.js';
+import { isOutside, kindOf, type ErrorKind } from './error-kind.js';
 import { fileName, isTestFile, projectFrames, type Frame } from './frames.js';
 
 /** What stays the same when one fault strikes again, on another night or machine. */
@@ -105,13 +105,15 @@ export function classOf(testId: string): string {
  */
 export function fingerprint(testId: string, error: TestError): string {
   const { pattern, kind, generic, top } = signatureOf(error);
-  const outside = kind === 'network' || kind === 'infrastructure';
-  const origin = top && !outside && !isTestFile(top.file) ? `${fileName(top.file)} ${top.function ?? ''}` : '';
+  const origin = top && !isOutside(kind) && !isTestFile(top.file) ? `${fileName(top.file)} ${top.function ?? ''}` : '';
   let scope = kind === 'assertion' ? classOf(testId) : '';
   if (generic && !(origin && kind === 'code')) {
     scope = `${testId} ${maskVolatile(MARKED_STATEMENT.exec(error.stack ?? '')?.[1]?.trim() ?? '')}`;
   }
-  const parts = [pattern, origin.replace(/\d+/g, ''), scope];
+  return digest(pattern, origin.replace(/\d+/g, ''), scope);
+}
+
+export function digest(...parts: string[]): string {
   return createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 16);
 }
 

@@ -1,4 +1,5 @@
 import type { Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../../../domain/analysis/findings.js';
+import type { History } from '../../../domain/history.js';
 import type { TestRun } from '../../../domain/run.js';
 import { token } from '../../../ports/token.js';
 import type { Selection } from '../history-reader.js';
@@ -8,10 +9,13 @@ import type { Selection } from '../history-reader.js';
  * one, and the default branch unless it names another; `run` ends the window there. Lists come most important first.
  */
 export interface Analyst {
+  /** The runs that `clusters` reads for one suite, which a cluster's `cells` point into. */
+  history(suite: string, selection: Selection): Promise<History>;
   /** Judges a run's failures from that run, earlier ones, and later reruns of the same code. */
   triage(run: TestRun, options?: { readonly last_n?: number }): Promise<Triage>;
   flaky(selection: Selection): Promise<readonly FlakyTest[]>;
-  incidents(selection: Selection): Promise<readonly Incident[]>;
+  /** Open ones, and with `fixed` the others after them. */
+  incidents(selection: Selection, options?: { readonly fixed?: boolean }): Promise<readonly Incident[]>;
   /** Covers every branch unless the selection names one. */
   clusters(selection: Selection): Promise<readonly Cluster[]>;
   timings(selection: Selection): Promise<Timings>;

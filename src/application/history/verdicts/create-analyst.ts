@@ -1,0 +1,180 @@
+import { analyse, mayBeginEarlier, type Analysis } from '../../../domain/analysis/analysis.js';
+import { byWeight, clustersOf } from '../../../domain/analysis/clusters.js';
+import type { Incident, Timings } from '../../../domain/analysis/findings.js';
+import { byScore, flakesOf } from '../../../domain/analysis/flakes.js';
+import { incidentsOf, openFirst, rankSuspects } from '../../../domain/analysis/incidents.js';
+import { homeBranch, isOn } from '../../../domain/analysis/timeline.js';
+import { byTimeAdded, timingsOf } from '../../../domain/analysis/timings.js';
+import { trendOf } from '../../../domain/analysis/trend.js';
+import { triageOf } from '../../../domain/analysis/triage.js';
+import { WhyredError } from '../../../domain/errors.js';
+import type { History } from '../../../domain/history.js';
+import { sameCode, type TestRun } from '../../../domain/run.js';
+import { someOf } from '../../../domain/text.js';
+import type { Commit, Git } from '../../../ports/git.js';
+import type { HistoryStore } from '../../../ports/history-store.js';
+import { DEFAULT_WINDOW } from '../../arguments.js';
+import type { HistoryReader, Selection } from '../history-reader.js';
+import type { Analyst } from './analyst.js';
+
+interface Deps {
+  readonly reader: HistoryReader;
+  readonly store: HistoryStore;
+  readonly git: Git;
+  readonly defaultBranch?: string;
+}
+
+/** One suite's part of a selection. */
+interface Span {
+  readonly suite: string;
+  readonly upTo?: TestRun;
+  readonly last_n: number;
+}
+
+const LEAST_WIDENING = 20;
+/** Each costs a git process. */
+const MOST_RANGES = 20;
+
+export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Analyst {
+  const lastAnalyses = new Map<string, Analysis>();
+  const ranges = new Map<string, readonly Commit[]>();
+  let gitDefault: Promise<string | undefined> | undefined;
+
+  async function homeOf(runs: readonly TestRun[]): Promise<string | undefined> {
+    const hasChoice = runs.some(({ branch }) => branch !== runs[0]!.branch);
+    return homeBranch(runs, [defaultBranch ?? (hasChoice ? await (gitDefault ??= git.defaultBranch()) : undefined)]);
+  }
+
+  async function spansOf(selection: Selection): Promise<Span[]> {
+    const { run, branch, last_n = DEFAULT_WINDOW } = selection;
+    if (branch !== undefined) await checkBranch(branch);
+    const ends = await reader.selectRuns(selection);
+    return ends.map((end) => ({ suite: end.suite, last_n, upTo: (run ?? branch) === undefined ? undefined : end }));
+  }
+
+  async function checkBranch(branch: string): Promise<void> {
+    if ((await store.listRuns({ branch, limit: 1 })).length > 0) return;
+    const recent = await store.listRuns({ limit: DEFAULT_WINDOW });
+    const known = [...new Set(recent.flatMap((run) => run.branch ?? []))];
+    const remedy =
+      known.length > 0 ? `Recent branches: ${someOf(known)}.` : 'No recent run names its branch: leave it out.';
+    throw new WhyredError('input', `No runs on branch "${branch}" are recorded.`, remedy);
+  }
+
+  /** The window, and after its last run only the reruns and filtered runs that repeat that run. */
+  async function historyOf({ suite, upTo, last_n }: Span): Promise<History> {
+    const history = await reader.window(suite, { last_n, upTo });
+    if (!upTo) return history;
+    const later = await Promise.all(
+      (['rerun', 'filtered'] as const).map((scope) => store.listRuns({ suite, scope, after: upTo })),
+    );
+    const repeats = later
+      .flatMap((runs) => runs.toReversed())
+      .sort((a, b) => a.startedAt - b.startedAt)
+      .filter((run) => sameCode(run, upTo) || (run.rerunOf === upTo.id && (run.commit ?? upTo.commit) === undefined));
+    if (repeats.length === 0) return history;
+    return { suite, runs: [...history.runs, ...(await store.packedRuns(repeats))], tests: await store.testDirectory() };
+  }
+
+  async function analysisOf(span: Span): Promise<Analysis> {
+    const history = await historyOf(span);
+    const last = lastAnalyses.get(span.suite);
+    const { runs } = history;
+    if (last?.history.runs.length === runs.length && runs.every((run, at) => run === last.history.runs[at]))
+      return last;
+    const analysis = analyse(history, await homeOf(runs.map(({ run }) => run)));
+    lastAnalyses.set(span.suite, analysis);
+    return analysis;
+  }
+
+  /** Widens the window until it holds the start of every open streak. */
+  async function tracedBack(span: Span): Promise<Analysis> {
+    let analysis = await analysisOf(span);
+    let added = analysis.history.runs.length;
+    for (let { last_n } = span; added > 0 && mayBeginEarlier(analysis, added);) {
+      last_n += Math.max(last_n, LEAST_WIDENING);
+      const narrower = analysis.history.runs.length;
+      analysis = await analysisOf({ ...span, last_n });
+      added = analysis.history.runs.length - narrower;
+    }
+    return analysis;
+  }
+
+  async function perSuite<T>(selection: Selection, answer: (span: Span) => Promise<T>): Promise<T[]> {
+    const answers: T[] = [];
+    for (const span of await spansOf(selection)) answers.push(await answer(span));
+    return answers;
+  }
+
+  async function withSuspects(incidents: readonly Incident[]): Promise<Incident[]> {
+    const asked = new Map<string, Promise<readonly Commit[] | undefined>>();
+    return Promise.all(
+      incidents.map(async (incident) => {
+        const [good, bad] = [incident.lastGood?.commit, incident.firstBad.commit];
+        if (good === undefined || bad === undefined || good === bad) return incident;
+        const range = `${good}..${bad}`;
+        if (!ranges.has(range) && !asked.has(range) && asked.size < MOST_RANGES)
+          asked.set(range, git.commitsBetween(good, bad));
+        const commits = ranges.get(range) ?? (await asked.get(range));
+        if (!commits) return incident;
+        ranges.set(range, commits);
+        return { ...incident, commits: rankSuspects(commits, incident.files) };
+      }),
+    );
+  }
+
+  /** A branch's last full runs, oldest first, read without their results. */
+  async function runsOn({ suite, upTo, last_n }: Span, branch: string | undefined): Promise<TestRun[]> {
+    const list = async (only?: string): Promise<TestRun[]> => [
+      ...(upTo?.scope === 'full' && (only === undefined || upTo.branch === only) ? [upTo] : []),
+      ...(await store.listRuns({ suite, scope: 'full', branch: only, before: upTo, limit: last_n })),
+    ];
+    const recent = await list(branch);
+    const home = branch ?? (await homeOf(recent));
+    if (recent.every((run) => isOn(run, home))) return recent.slice(0, last_n).reverse();
+    const unnamed = recent.filter((run) => run.branch === undefined);
+    const named = home === undefined ? [] : await list(home);
+    return [...named, ...unnamed]
+      .sort((a, b) => b.startedAt - a.startedAt)
+      .slice(0, last_n)
+      .reverse();
+  }
+
+  return {
+    history: async (suite, selection) => (await perSuite({ ...selection, suite }, historyOf))[0]!,
+
+    triage: async (run, { last_n = DEFAULT_WINDOW } = {}) =>
+      triageOf(await tracedBack({ suite: run.suite, upTo: run, last_n }), run),
+
+    async flaky(selection) {
+      const found = await perSuite(selection, async (span) => flakesOf(await analysisOf(span), selection.branch));
+      return found.flat().sort(byScore);
+    },
+
+    async incidents(selection, { fixed } = {}) {
+      const query = { branch: selection.branch, fixed };
+      const found = await perSuite(selection, async (span) => incidentsOf(await tracedBack(span), query));
+      return withSuspects(found.flat().sort(openFirst));
+    },
+
+    async clusters(selection) {
+      const found = await perSuite(selection, async (span) => clustersOf(await analysisOf(span), selection.branch));
+      return found.flat().sort(byWeight);
+    },
+
+    async timings(selection): Promise<Timings> {
+      const found = await perSuite(selection, async (span) => {
+        const runs = await store.packedRuns(await runsOn(span, selection.branch));
+        return timingsOf({ suite: span.suite, runs, tests: await store.testDirectory() });
+      });
+      return {
+        slowest: found.flatMap(({ slowest }) => slowest).sort((a, b) => b.durationMs - a.durationMs),
+        degrading: found.flatMap(({ degrading }) => degrading).sort(byTimeAdded),
+        slowerSuites: found.flatMap(({ slowerSuites }) => slowerSuites).sort(byTimeAdded),
+      };
+    },
+
+    trends: (selection) =>
+      perSuite(selection, async (span) => trendOf(span.suite, await runsOn(span, selection.branch))),
+  };
+}

@@ -1,0 +1,173 @@
+import * as z from 'zod';
+import type { Cause, Triage, Verdict } from '../../../domain/analysis/findings.js';
+import { refOf, runLabel, type TestRun } from '../../../domain/run.js';
+import { clip, percent, plural, someOf } from '../../../domain/text.js';
+import { BUG_LEDGER } from '../../../ports/bug-ledger.js';
+import { common } from '../../arguments.js';
+import { fields, heading, list, text, toned, type Tone } from '../../doc.js';
+import { defineOperation, type Call } from '../../operation.js';
+import { HISTORY_READER } from '../history-reader.js';
+import { ANALYST } from './analyst.js';
+import { briefRef, bugFinder, bugLine, namesOf, type BriefRef, type KnownBug } from './presenting.js';
+
+const TONES: Record<Verdict, Tone> = { regression: 'bad', undecided: 'warn', outage: 'warn', flaky: 'info' };
+
+const TROUBLE: Partial<Record<TestRun['outcome'], string>> = {
+  empty: 'ran no tests, so it shows nothing',
+  damaged: 'has a damaged or missing report, so its results are incomplete',
+  crashed: 'crashed, so its results are incomplete',
+  'timed-out': 'timed out, so its results are incomplete',
+  cancelled: 'was cancelled, so its results are incomplete',
+};
+
+export const triage = defineOperation({
+  tool: 'triage',
+  command: 'triage',
+  toolset: 'history',
+  title: 'Say why the build is red',
+  description:
+    'Start here. Groups the failures of a run (default: the latest of each suite) by cause, and calls each a regression, flaky, outage or undecided, with evidence and the next step.',
+  effect: 'fetch',
+  input: z.strictObject(common),
+  positionals: ['run'],
+  example: 'triage --suite web',
+  needs: { reader: HISTORY_READER, analyst: ANALYST, ledger: BUG_LEDGER },
+  list: 'causes',
+
+  async run(input, { reader, analyst, ledger }, call) {
+    await reader.refresh(call, { remote: true });
+    const triages: Triage[] = [];
+    for (const run of await reader.selectRuns(input)) triages.push(await analyst.triage(run, input));
+    triages.sort((a, b) => Number(a.run.outcome === 'passed') - Number(b.run.outcome === 'passed'));
+    const bugOf = await bugFinder(ledger);
+    const failures = triages.flatMap((one) => one.failures);
+    const count = (verdict: Verdict): number => failures.filter((failure) => failure.verdict === verdict).length;
+    const suiteOf = ({ suite }: TestRun): string | undefined => (triages.length > 1 ? suite : undefined);
+    const urgency = Object.keys(TONES);
+    return {
+      summary: summaryOf(triages),
+      outcome: triages[0]!.run.outcome,
+      counts: {
+        regression: count('regression'),
+        undecided: count('undecided'),
+        outage: count('outage'),
+        flaky: count('flaky'),
+      },
+      problems: triages.flatMap(({ run }) =>
+        run.problems.map(({ kind, message }) => ({ suite: suiteOf(run), kind, message: clip(message, 400) })),
+      ),
+      causes: triages
+        .flatMap(({ run, causes }) =>
+          causes.map((cause) => ({ suite: suiteOf(run), ...causeView(cause, bugOf(cause.fingerprints), call) })),
+        )
+        .sort((a, b) => urgency.indexOf(a.verdict) - urgency.indexOf(b.verdict)),
+      failures: triages.flatMap(({ run, failures }) =>
+        failures.map(({ id, verdict, confidence, cause, evidence }) => ({
+          id,
+          suite: suiteOf(run),
+          verdict,
+          confidence,
+          cause,
+          // A model's reply is short, and the cause tells it the same.
+          evidence: call.origin === 'cli' ? evidence : undefined,
+        })),
+      ),
+      runs: triages.map(({ run }) => ({ ...refOf(run), outcome: run.outcome, totals: run.totals })),
+    };
+  },
+
+  render: ({ problems, causes }) => [
+    problems.length > 0 && heading('Problems outside any test'),
+    list(problems.map(({ suite, message }) => (suite ? `${suite}: ${message}` : message))),
+    ...causes.flatMap((cause) => [
+      heading(
+        toned(TONES[cause.verdict], cause.verdict.toUpperCase()),
+        toned('muted', ` (${cause.leaning ? `leans ${cause.leaning}, ` : ''}${percent(cause.confidence)}) `),
+        cause.title,
+      ),
+      fields({
+        Suite: cause.suite,
+        [cause.testCount > 1 ? `${cause.testCount} tests` : 'Test']: namesOf(cause.tests, cause.testCount),
+        Why: cause.evidence.join(' '),
+        Bug: cause.bug && bugLine(cause.bug),
+        Next: cause.next,
+        Cause: toned('muted', cause.id),
+      }),
+    ]),
+    causes.length === 0 && problems.length > 0 && text('No test failure accounts for this.'),
+  ],
+
+  tone: ({ outcome, counts }) => (outcome !== 'passed' ? 'bad' : counts.flaky + counts.outage > 0 ? 'warn' : 'good'),
+});
+
+interface CauseView extends Omit<Cause, 'fingerprints' | 'error' | 'firstBad' | 'lastGood' | 'failedRuns'> {
+  readonly testCount: number;
+  readonly firstBad?: BriefRef;
+  readonly lastGood?: BriefRef;
+  readonly bug?: KnownBug;
+  readonly next: string;
+}
+
+function causeView(cause: Cause, bug: KnownBug | undefined, call: Call): CauseView {
+  const { id, verdict, confidence, leaning, title, tests, evidence, firstBad, lastGood } = cause;
+  const lasting = verdict !== 'flaky';
+  return {
+    id,
+    verdict,
+    confidence,
+    leaning,
+    title,
+    testCount: tests.length,
+    tests,
+    firstBad: lasting ? briefRef(firstBad) : undefined,
+    lastGood: lasting && lastGood ? briefRef(lastGood) : undefined,
+    evidence,
+    bug,
+    next: nextStep(cause, bug, call),
+  };
+}
+
+function nextStep({ verdict, firstBad, lastGood }: Cause, bug: KnownBug | undefined, call: Call): string {
+  const rerun = call.nameOf('rerun_failures');
+  if (verdict === 'undecided') return `Settle it with ${rerun}.`;
+  if (verdict === 'outage') return `Check the service or machine, then confirm with ${rerun}.`;
+  if (verdict === 'flaky') return `${call.nameOf('find_flaky_tests')} suggests a fix.`;
+  const file = bug ? '' : `; file it with ${call.nameOf('create_jira_bug')}`;
+  if (lastGood?.commit && firstBad.commit && lastGood.commit !== firstBad.commit) {
+    return `${call.nameOf('detect_regressions')} ranks the commits and ${call.nameOf('find_culprit')} proves one${file}.`;
+  }
+  return `Read the error with ${call.nameOf('get_failure_details')}${file}.`;
+}
+
+function summaryOf(triages: readonly Triage[]): string {
+  const green = triages.filter(({ run, failures }) => run.outcome === 'passed' && failures.length === 0);
+  if (triages.length === 1 || green.length < 2) return triages.map(sentenceOf).join(' ');
+  const others = triages.filter((one) => !green.includes(one)).map(sentenceOf);
+  return [
+    ...others,
+    `Passed: ${someOf(
+      green.map(({ run }) => run.suite),
+      5,
+    )}.`,
+  ].join(' ');
+}
+
+function sentenceOf({ run, causes, failures }: Triage): string {
+  const { outcome, totals, problems } = run;
+  const name = `${run.suite}, ${runLabel(run)}${run.branch ? ` on ${run.branch}` : ''}${run.scope === 'full' ? '' : ' (part of the suite)'}`;
+  const tally = (Object.keys(TONES) as Verdict[]).flatMap((verdict) => {
+    const count = failures.filter((failure) => failure.verdict === verdict).length;
+    return count === 0
+      ? []
+      : `${count.toLocaleString('en-US')} ${{ regression: 'regressed', undecided: 'undecided', outage: 'in an outage', flaky: 'flaky' }[verdict]}`;
+  });
+  const retried = totals.flaky > 0 ? ` and ${totals.flaky} passed only on a retry` : '';
+  const judged = `${totals.failed.toLocaleString('en-US')} of ${plural(totals.tests, 'test')} failed${retried}, from ${plural(causes.length, 'cause')}: ${tally.join(', ')}.`;
+  if (outcome === 'passed') {
+    const skipped = totals.skipped > 0 ? `, ${totals.skipped} skipped` : '';
+    return `${name} passed: ${plural(totals.tests, 'test')}${skipped}${totals.flaky > 0 ? `, ${totals.flaky} only on a retry` : ''}.`;
+  }
+  const trouble = TROUBLE[outcome] ?? (problems.length > 0 ? 'failed outside any test' : undefined);
+  if (!trouble) return `${name}: ${judged}`;
+  return failures.length > 0 ? `${name} ${trouble}. ${judged}` : `${name} ${trouble}.`;
+}

@@ -1,0 +1,159 @@
+import { refOf, type TestRun } from '../run.js';
+import { runAt, type Analysis } from './analysis.js';
+import { evidenceOf } from './evidence.js';
+import type { Cause, JudgedFailure, Judgement, Triage, Verdict } from './findings.js';
+import { byFrequency } from './grouping.js';
+import { byCause, familyOf, fingerprintClaims, fingerprintOf, fingerprintsOf, originOf } from './kinship.js';
+import { rerunsToSettle } from './reruns.js';
+import { fingerprint, headline } from './signature.js';
+import { rounded } from './statistics.js';
+import { lastHit, onsetOf, type Hit, type Streak, type Track } from './streaks.js';
+
+const URGENCY: readonly Verdict[] = ['regression', 'undecided', 'outage', 'flaky'];
+/** No history makes a verdict certain. */
+const SUREST = 0.99;
+
+export function triageOf(analysis: Analysis, run: TestRun): Triage {
+  const { history, timeline, tracks, rulings } = analysis;
+  const at = history.runs.findIndex((packed) => packed.run.id === run.id);
+  // A rerun's failures carry on the streaks of the run that it repeats.
+  const step = timeline.lines.flatMap(({ steps }) => steps).find((one) => one.at === at || one.repeats.includes(at))!;
+  const hits = new Map<Streak, Hit>();
+  const onlyAlone: Track[] = [];
+  for (const track of tracks) {
+    const failure = track.failures.get(at);
+    if (!failure) continue;
+    const streak = track.streaks.findLast((one) => one.hits.some((hit) => hit.at === step.at));
+    if (streak) hits.set(streak, { at, failure });
+    else onlyAlone.push(track);
+  }
+
+  const groups = byCause(analysis, [...hits.keys()], (streak) => rulings.get(streak)!.verdict);
+  const judged = causesOf(analysis, groups, (streak) => hits.get(streak)!).map((cause, i) => ({
+    cause,
+    failures: groups[i]!.map((streak) => judgedFailure(analysis, streak, hits.get(streak)!, cause.id)),
+  }));
+  for (const track of onlyAlone) judged.push(failureAlone(track, at, run));
+  judged.sort((a, b) => byUrgency(a.cause, b.cause));
+  return {
+    run,
+    causes: judged.map(({ cause }) => cause),
+    failures: judged.flatMap(({ failures }) => failures),
+    earlierRuns: history.runs.slice(0, at).filter((packed) => packed.run.scope === 'full').length,
+  };
+}
+
+export function byUrgency(a: Cause, b: Cause): number {
+  return (
+    URGENCY.indexOf(a.verdict) - URGENCY.indexOf(b.verdict) ||
+    b.tests.length - a.tests.length ||
+    b.confidence - a.confidence
+  );
+}
+
+function judgementOf(analysis: Analysis, streak: Streak): Judgement {
+  const { verdict, likeliest } = analysis.rulings.get(streak)!;
+  return {
+    verdict,
+    confidence: Math.min(SUREST, rounded(streak.chances[likeliest], 2)),
+    leaning: verdict === 'undecided' ? likeliest : undefined,
+    evidence: evidenceOf(analysis, streak),
+  };
+}
+
+/** Describes groups of streaks, in order. The older cause keeps a fingerprint that two would share. */
+export function causesOf(analysis: Analysis, groups: readonly (readonly Streak[])[], hitOf = lastHit): Cause[] {
+  const claim = fingerprintClaims();
+  const causes: Cause[] = [];
+  const typicals = groups.map((streaks) => typicalOf(analysis, streaks));
+  const onsets = typicals.map((typical) => onsetOf(originOf(analysis, typical)));
+  for (const i of [...groups.keys()].sort((a, b) => onsets[a]! - onsets[b]!)) {
+    const [streaks, typical] = [groups[i]!, typicals[i]!];
+    const origin = originOf(analysis, typical);
+    const { error } = hitOf(typical).failure;
+    const fingerprints = claim(everyFingerprint(analysis, streaks), streaks);
+    causes[i] = {
+      id: fingerprints[0]!,
+      fingerprints,
+      title: headline(error),
+      error,
+      ...judgementOf(analysis, typical),
+      tests: [...new Set(streaks.map(({ track }) => track.id))],
+      firstBad: refOf(runAt(analysis, onsetOf(origin))),
+      lastGood: origin.lastGood === undefined ? undefined : refOf(runAt(analysis, origin.lastGood)),
+      failedRuns: origin.hits.length,
+    };
+  }
+  return causes;
+}
+
+function everyFingerprint(analysis: Analysis, streaks: readonly Streak[]): string[] {
+  const sameWay = streaks.flatMap(({ track, way }) => track.streaks.filter((other) => other.way === way));
+  // A bug may have been filed under a test that has since been mended.
+  const families = new Set(streaks.map((streak) => familyOf(analysis, streak)));
+  const mended = [...families].flat().filter(({ endedAt, sameCodePass }) => endedAt !== undefined && !sameCodePass);
+  return [...fingerprintsOf(sameWay), ...fingerprintsOf(mended)];
+}
+
+/** The earliest streak with the commonest symptom, among those that do not merely follow from another. */
+export function typicalOf({ rulings }: Analysis, streaks: readonly Streak[]): Streak {
+  const leading = streaks.filter((streak) => !rulings.get(streak)!.follows);
+  const candidates = leading.length > 0 ? leading : streaks;
+  const [symptom] = byFrequency(candidates.map(({ way }) => way.symptom));
+  return candidates
+    .filter(({ way }) => way.symptom === symptom)
+    .reduce((best, streak) => (onsetOf(streak) < onsetOf(best) ? streak : best));
+}
+
+function judgedFailure(analysis: Analysis, streak: Streak, hit: Hit, cause: string): JudgedFailure {
+  const { track, chances, sameCodePass } = streak;
+  return {
+    id: track.id,
+    status: hit.failure.status,
+    error: hit.failure.error,
+    fingerprint: fingerprintOf(streak, hit),
+    cause,
+    ...judgementOf(analysis, streak),
+    chances,
+    passedOnSameCode: sameCodePass !== undefined && sameCodePass !== 'presumed',
+    failsAlone: track.failsAlone,
+    rerunsToSettle: track.failsAlone ? 0 : rerunsToSettle(analysis.rulings.get(streak)!.facts),
+  };
+}
+
+/** A test that failed in a filtered run of code whose full run did not fail it. */
+function failureAlone({ id, failures }: Track, at: number, run: TestRun): { cause: Cause; failures: JudgedFailure[] } {
+  const { error, status } = failures.get(at)!;
+  const print = fingerprint(id, error);
+  const judgement: Judgement = {
+    verdict: 'undecided',
+    confidence: 0.5,
+    leaning: 'flaky',
+    evidence: ['The full run of the same code did not fail it: it is flaky, or needs tests that were left out.'],
+  };
+  const shared = { error, ...judgement };
+  return {
+    cause: {
+      id: print,
+      fingerprints: [print],
+      title: headline(error),
+      ...shared,
+      tests: [id],
+      firstBad: refOf(run),
+      failedRuns: 0,
+    },
+    failures: [
+      {
+        id,
+        status,
+        fingerprint: print,
+        cause: print,
+        ...shared,
+        chances: { regression: 0.25, flaky: 0.5, outage: 0.25 },
+        passedOnSameCode: false,
+        failsAlone: true,
+        rerunsToSettle: 0,
+      },
+    ],
+  };
+}
