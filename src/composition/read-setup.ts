@@ -28,7 +28,8 @@ function foldersOf({ reports = [], suites = [] }: Config, base: string): string[
     cwd,
     ...[junitReport ?? []].flat().map((report) => resolve(base, cwd, report)),
   ]);
-  return [reports, ofSuites].flat().map((path) => resolve(base, path));
+  const named = [reports].flat().map((entry) => (typeof entry === 'string' ? entry : entry.path));
+  return [...named, ...ofSuites].map((path) => resolve(base, path));
 }
 
 /** Never throws: a bad config becomes the `fault` that calls report, so that a server still starts. */

@@ -11,6 +11,16 @@ export interface RunPart {
   readonly name: string;
   readonly digest: string;
   readonly shard?: Shard;
+  readonly format?: string;
+  /** Rises with each retry of the job that made the part. */
+  readonly attempt?: number;
+  /** The digests of the earlier attempts that are folded into this part. */
+  readonly superseded?: readonly string[];
+  /** The matrix leg that its tests were named after, because other parts hold the same tests. */
+  readonly leg?: string;
+  /** How many of the run's results and problems are its own. They lie in the order of the parts. */
+  readonly tests?: number;
+  readonly problems?: number;
 }
 
 export interface CoverageCount {

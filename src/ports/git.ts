@@ -17,10 +17,21 @@ export interface Commit {
   readonly files: readonly string[];
 }
 
+/** Epoch milliseconds. */
+export interface LastChanges {
+  readonly committedAt: number;
+  /** When HEAD was last committed to, checked out or reset. */
+  readonly movedAt: number;
+  /** When a file of the checkout was last written. An edit that was undone counts too. */
+  readonly editedAt: number;
+  tracks(path: string): boolean;
+}
+
 /** Reads the repository that holds `dir`, by default the workspace. Undefined means git cannot say. */
 export interface Git {
   /** Untracked files under the absolute paths in `ignoring`, such as a runner's reports, are not changes. */
   state(dir?: string, ignoring?: readonly string[]): Promise<CodeState | undefined>;
+  lastChanges(dir?: string, ignoring?: readonly string[]): Promise<LastChanges | undefined>;
   defaultBranch(dir?: string): Promise<string | undefined>;
   remoteUrl(dir?: string): Promise<string | undefined>;
   /** The commits after `good` up to `bad`, oldest first. */

@@ -1,3 +1,68 @@
+import { hostname } from 'node:os';
+import { resolve } from 'node:path';
+import type { Place } from '../../adapters/driven/sources/folder/listing.js';
+import { createIntake, INTAKE } from '../../application/history/intake/intake.js';
+import { GIT } from '../../ports/git.js';
+import { HEALTH_CHECKS } from '../../ports/health-check.js';
+import { HISTORY_STORE } from '../../ports/history-store.js';
+import { REPORT_READER } from '../../ports/report-reader.js';
+import { FOLDER_SOURCE } from '../../ports/report-source.js';
+import { MASK } from '../../ports/workspace.js';
+import { ciJob } from '../config/ci-variables.js';
 import { feature } from '../feature.js';
+import type { Setup } from '../setup.js';
 
-export const sources = feature(() => {});
+/** With a single configured suite, reports from anywhere are that suite's. */
+function defaultSuite({ config: { suites } }: Setup): string {
+  return suites?.length === 1 ? suites[0]!.name : 'default';
+}
+
+/** Where reports are looked for. The places of named suites come first, and so keep their files. */
+async function reportPlaces(setup: Setup): Promise<() => Place[]> {
+  const { usualLocations } = await import('../../adapters/driven/sources/folder/listing.js');
+  const { config, reportLocations, workspace } = setup;
+  return () => {
+    const entries = (reportLocations.length > 0 ? [] : [config.reports ?? []].flat()).map((entry) =>
+      typeof entry === 'string' ? { path: entry } : entry,
+    );
+    const places = new Map<string, Place>();
+    const add = (locations: readonly string[], suite?: string, runPer = config.runPer): void => {
+      const key = JSON.stringify([suite, runPer]);
+      places.set(key, { suite, runPer, locations: [...(places.get(key)?.locations ?? []), ...locations] });
+    };
+    for (const { name, cwd = '.', junitReport } of config.suites ?? []) {
+      if (junitReport) add([setup.configuredPath(resolve(setup.configuredPath(cwd), junitReport))], name);
+    }
+    for (const { path, suite, runPer } of entries) add([setup.configuredPath(path)], suite, runPer);
+    if (reportLocations.length > 0) add(reportLocations);
+    else if (config.reports === undefined) add(usualLocations(workspace));
+    return [...places.values()].sort((a, b) => Number(!a.suite) - Number(!b.suite));
+  };
+}
+
+export const sources = feature((provide, setup) => {
+  const { config, env, workspace } = setup;
+
+  provide(FOLDER_SOURCE, { reader: REPORT_READER, git: GIT }, async (deps) => {
+    const { createFolderSource } = await import('../../adapters/driven/sources/folder/folder-source.js');
+    return createFolderSource({
+      ...deps,
+      workspace,
+      places: await reportPlaces(setup),
+      defaultSuite: defaultSuite(setup),
+      runPer: config.runPer,
+      job: ciJob(env),
+      // The embedded store moves with its checkout; a team's store holds the marks of many.
+      checkout: env.WHYRED_DATABASE_URL ? `${hostname()} ${workspace.root}` : '',
+    });
+  });
+
+  provide(INTAKE, { store: HISTORY_STORE, reader: REPORT_READER, mask: MASK, folders: FOLDER_SOURCE }, (deps) =>
+    createIntake({ ...deps, remotes: async () => [] }),
+  );
+
+  provide(HEALTH_CHECKS, { reader: REPORT_READER }, ({ reader }) => async () => {
+    const { checkFolders } = await import('../../adapters/driven/sources/folder/health.js');
+    return checkFolders((await reportPlaces(setup))(), reader, workspace);
+  });
+});

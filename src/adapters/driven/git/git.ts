@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import { lstatSync } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import type { CodeState, Commit, Git } from '../../../ports/git.js';
+import { dirname, join, resolve } from 'node:path';
+import type { CodeState, Commit, Git, LastChanges } from '../../../ports/git.js';
 import { isInside } from '../files/workspace.js';
 
 /** Larger files count by size and date: they are rarely source, and hashing them would delay every run. */
@@ -15,6 +16,20 @@ const BY_PRODUCT =
 
 /** Commits come from reports, so only a hash may reach git's command line. */
 const isHash = (text: string): boolean => /^[0-9a-f]{4,64}$/i.test(text);
+
+function isOutput(top: string, untracked: string, ignoring: readonly string[]): boolean {
+  const path = join(top, untracked);
+  return BY_PRODUCT.test(untracked) || ignoring.includes(path) || ignoring.some((ignored) => isInside(ignored, path));
+}
+
+/** A deleted file leaves its mark on its folder. */
+function writtenAt(path: string): number {
+  try {
+    return lstatSync(path).mtimeMs;
+  } catch {
+    return writtenAt(dirname(path));
+  }
+}
 
 export function createGit(root: string): Git {
   function git(dir: string | undefined, ...args: string[]): Promise<string | undefined> {
@@ -60,11 +75,34 @@ export function createGit(root: string): Git {
         .filter((entry) => {
           const path = entry.slice(3);
           if (!entry.startsWith('??')) return path !== '';
-          return !BY_PRODUCT.test(path) && !ignoring.some((ignored) => isInside(ignored, join(top, path)));
+          return !isOutput(top, path, ignoring);
         })
         .map((entry) => entry.slice(3));
       const branch = /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
       return { commit, branch, dirty: changed.length > 0 ? await digestOf(top, changed) : undefined };
+    },
+
+    async lastChanges(dir = root, ignoring = []): Promise<LastChanges | undefined> {
+      const head = await git(dir, 'rev-parse', '--show-toplevel', '--git-path', 'logs/HEAD');
+      const [top, reflog] = head?.split('\n') ?? [];
+      if (!top || !reflog) return undefined;
+      const files = async (...which: string[]): Promise<string[] | undefined> =>
+        (await git(top, 'ls-files', '-z', ...which))?.split('\0').filter(Boolean);
+      const [seconds, tracked, untracked] = await Promise.all([
+        git(top, 'log', '-1', '--format=%ct'),
+        files(),
+        files('--others', '--exclude-standard'),
+      ]);
+      if (!seconds || !tracked || !untracked) return undefined;
+      const code = [...tracked, ...untracked.filter((path) => !isOutput(top, path, ignoring))];
+      const known = new Set(tracked.map((path) => join(top, path)));
+      const committedAt = Number(seconds) * 1000;
+      return {
+        committedAt,
+        movedAt: Math.max(committedAt, lstatSync(resolve(dir, reflog), { throwIfNoEntry: false })?.mtimeMs ?? 0),
+        editedAt: code.reduce((latest, path) => Math.max(latest, writtenAt(join(top, path))), 0),
+        tracks: (path) => known.has(path),
+      };
     },
 
     async defaultBranch(dir) {

@@ -1,3 +1,4 @@
 import type { Operation } from '../../operation.js';
+import { importReports } from './import-reports.js';
 
-export const intakeOperations: readonly Operation[] = [];
+export const intakeOperations: readonly Operation[] = [importReports];

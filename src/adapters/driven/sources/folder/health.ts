@@ -1,0 +1,28 @@
+import { plural, someOf } from '../../../../domain/text.js';
+import type { Finding } from '../../../../ports/health-check.js';
+import type { ReportReader } from '../../../../ports/report-reader.js';
+import type { Workspace } from '../../../../ports/workspace.js';
+import { USUAL_REPORTS, type Place } from './listing.js';
+
+const REMEDY =
+  'Point whyred at your reports with --reports, QA_REPORTS_DIR or "reports" in the config, or run a suite.';
+
+export async function checkFolders(
+  places: readonly Place[],
+  reader: ReportReader,
+  workspace: Workspace,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { locations, suite } of places) {
+    for (const location of locations) {
+      const { length } = await reader.find(location);
+      const subject = `reports ${workspace.display(location)}`;
+      if (length > 0) findings.push({ subject, status: 'ok', detail: plural(length, 'file') });
+      else if (suite) findings.push({ subject, status: 'ok', detail: `None yet for suite ${suite}` });
+      else findings.push({ subject, status: 'warning', detail: 'No report files are there.', remedy: REMEDY });
+    }
+  }
+  if (findings.length > 0) return findings;
+  const detail = `None of the usual folders exists: ${someOf(USUAL_REPORTS, 4)}.`;
+  return [{ subject: 'reports', status: 'warning', detail, remedy: REMEDY }];
+}

@@ -1,0 +1,158 @@
+import { createHash } from 'node:crypto';
+import { assembleRun, type RunFacts } from '../assemble-run.js';
+import type { Problem, Report, RunMetadata } from '../report.js';
+import type { RunPart, RunRecord } from '../run.js';
+import type { Mask } from '../secrets.js';
+import { someOf } from '../text.js';
+import { nameLegs } from './legs.js';
+import { foldRetry, repeatsTests } from './retries.js';
+
+/** One file or job of a run. The report's `file` is the part's name. */
+export interface Piece extends Omit<RunPart, 'name' | 'format' | 'tests' | 'problems'> {
+  readonly report: Report;
+}
+
+export interface Joining {
+  readonly mask: Mask;
+  combine(reports: readonly Report[]): readonly Report[];
+}
+
+type Facts = Omit<RunFacts, 'problems' | 'parts'>;
+
+/** The stored run with the pieces that it lacks; undefined when it has them all. */
+export function joinRun(
+  stored: RunRecord | undefined,
+  facts: Facts,
+  pieces: readonly Piece[],
+  joining: Joining,
+): RunRecord | undefined {
+  const held = stored ? piecesOf(stored) : [];
+  const places = new Map<string, number[]>();
+  const place = (name: string): number[] => places.get(name) ?? places.set(name, []).get(name)!;
+  held.forEach(({ report }, i) => place(report.file).push(i));
+  let changed = false;
+  for (const piece of pieces) {
+    const namesakes = place(piece.report.file);
+    if (namesakes.some((i) => held[i]!.digest === piece.digest || held[i]!.superseded?.includes(piece.digest)))
+      continue;
+    changed = true;
+    const retried = namesakes.filter((i) => isRetry(held[i]!, piece));
+    // Matrix legs can share a name. The leg that is run again is one that failed.
+    const earlier = retried.find((i) => isRed(held[i]!.report)) ?? retried[0];
+    if (earlier === undefined) namesakes.push(held.push(piece) - 1);
+    else held[earlier] = foldRetry(held[earlier]!, piece);
+  }
+  if (!changed) return undefined;
+  const startedAt = Math.min(facts.startedAt, stored?.run.startedAt ?? Infinity);
+  const given = Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
+  return runOf({ ...facts, ...(stored && factsOf(stored)), ...given, startedAt }, held, joining);
+}
+
+/** The run without those parts: null when no report is left, undefined when it had none of them. */
+export function withoutParts(
+  stored: RunRecord,
+  parts: readonly RunPart[],
+  joining: Joining,
+): RunRecord | null | undefined {
+  const gone = new Set(parts.map(({ name, digest }) => digest + name));
+  const kept = piecesOf(stored).filter(({ report, digest }) => !gone.has(digest + report.file));
+  if (kept.length === stored.parts.length) return undefined;
+  return kept.length > 0 ? runOf(factsOf(stored), kept, joining) : null;
+}
+
+/** The reports of one archive or job, as one. */
+export function asOneReport(name: string, reports: readonly Report[]): Report {
+  const [first] = reports;
+  if (first && reports.length === 1) return { ...first, file: name };
+  const starts = reports.flatMap(({ metadata }) => metadata.startedAt ?? []);
+  return {
+    file: name,
+    format: first?.format ?? 'none',
+    cases: reports.flatMap(({ cases }) => cases),
+    problems: reports.flatMap(({ problems }) => problems),
+    metadata: {
+      ...first?.metadata,
+      startedAt: starts.length > 0 ? starts.reduce((a, b) => Math.min(a, b)) : undefined,
+      shard: reports.every(({ metadata }) => metadata.shard?.index === first?.metadata.shard?.index)
+        ? first?.metadata.shard
+        : undefined,
+    },
+  };
+}
+
+function isRetry(earlier: Piece, later: Piece): boolean {
+  if (later.attempt !== undefined && later.attempt === earlier.attempt) return false;
+  return (
+    earlier.report.cases.length === 0 || later.report.cases.length === 0 || repeatsTests(earlier.report, later.report)
+  );
+}
+
+function isRed({ cases, problems }: Report): boolean {
+  return problems.length > 0 || cases.some(({ status }) => status === 'failed');
+}
+
+function factsOf({ run }: RunRecord): Facts {
+  const { outcome: _outcome, totals: _totals, problems: _problems, durationMs: _durationMs, ...facts } = run;
+  return facts;
+}
+
+function piecesOf({ run, results, parts }: RunRecord): Piece[] {
+  let [result, problem] = [0, 0];
+  return parts.map(({ name, format = 'none', tests = 0, problems = 0, leg, ...part }) => {
+    const cases = results
+      .slice(result, (result += tests))
+      .map((testCase) => (leg && testCase.project === leg ? { ...testCase, project: undefined } : testCase));
+    const own = run.problems.slice(problem, (problem += problems));
+    return { ...part, report: { file: name, format, cases, problems: own, metadata: {} } };
+  });
+}
+
+function runOf(facts: Facts, pieces: readonly Piece[], { mask, combine }: Joining): RunRecord {
+  const counted = nameLegs(countOnce(pieces, combine));
+  const parts = counted.map(({ report: { file, format, cases, problems }, ...part }) => ({
+    ...part,
+    name: file,
+    format,
+    tests: cases.length,
+    problems: problems.length,
+  }));
+  const gaps: Report = { file: '', format: 'none', cases: [], problems: missingShards(pieces), metadata: {} };
+  return assembleRun({ ...facts, parts }, [...counted.map(({ report }) => report), gaps], mask);
+}
+
+/** A piece that only repeats another's tests in a second format stays, emptied, so that it is known to be imported. */
+function countOnce(pieces: readonly Piece[], combine: Joining['combine']): readonly Piece[] {
+  if (pieces.length === 1) return pieces;
+  const kept = new Map<string, Report[]>();
+  const reports = pieces.map(({ report }) => report);
+  for (const report of combine(reports)) kept.set(report.file, [...(kept.get(report.file) ?? []), report]);
+  return pieces.map((piece) => ({
+    ...piece,
+    report: kept.get(piece.report.file)?.shift() ?? { ...piece.report, cases: [], problems: [] },
+  }));
+}
+
+/** Each set of shards has its own size: 3 of the unit tests, say, and 8 of the browser tests. */
+function missingShards(pieces: readonly Piece[]): Problem[] {
+  const arrived = new Map<number, Set<number>>();
+  for (const { shard } of pieces) {
+    if (shard) arrived.set(shard.total, (arrived.get(shard.total) ?? new Set<number>()).add(shard.index));
+  }
+  return [...arrived].flatMap(([total, indexes]) => {
+    if (indexes.size >= total) return [];
+    const missing: string[] = [];
+    for (let index = 1; index <= Math.min(total, 10_000); index++) if (!indexes.has(index)) missing.push(String(index));
+    const subject =
+      missing.length === 1 ? `Shard ${missing[0]} of ${total} is` : `Shards ${someOf(missing)} of ${total} are`;
+    return { kind: 'damaged', message: `${subject} missing.` };
+  });
+}
+
+/** The key of a named build's run, the same from every job, machine and way of importing. */
+export function buildKey({ suite, build, commit, environment }: RunMetadata): string {
+  return keyOf('build', suite, build, commit, environment);
+}
+
+export function keyOf(kind: string, ...facts: readonly (string | undefined)[]): string {
+  return `${kind}:${createHash('sha1').update(JSON.stringify(facts)).digest('hex')}`;
+}

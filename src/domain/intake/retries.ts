@@ -1,0 +1,57 @@
+import type { Report } from '../report.js';
+import { baseId, type Attempt, type TestCase } from '../test-case.js';
+import type { Piece } from './join-run.js';
+
+/** Shards can share a few names. Two results of the same tests share at least half of the smaller. */
+export function mostlyShared(shared: number, a: number, b: number): boolean {
+  return shared > 0 && shared * 2 >= Math.min(a, b);
+}
+
+export function repeatsTests(a: Report, b: Report): boolean {
+  const ids = new Set(a.cases.map(baseId));
+  return mostlyShared(b.cases.filter((testCase) => ids.has(baseId(testCase))).length, a.cases.length, b.cases.length);
+}
+
+/** Two attempts at one job, as one piece. The later decides; a failure that it did not repeat is a flaky pass. */
+export function foldRetry(held: Piece, arrived: Piece): Piece {
+  const [earlier, later] = (arrived.attempt ?? Infinity) < (held.attempt ?? 0) ? [arrived, held] : [held, arrived];
+  const waiting = new Map<string, TestCase[]>();
+  for (const testCase of later.report.cases.toReversed()) {
+    const id = baseId(testCase);
+    if (!waiting.get(id)?.push(testCase)) waiting.set(id, [testCase]);
+  }
+  const repeated = new Set<TestCase>();
+  const cases = earlier.report.cases.map((first) => {
+    const again = waiting.get(baseId(first))?.pop();
+    if (again) repeated.add(again);
+    return again ? retried(first, again) : first;
+  });
+  return {
+    ...later,
+    superseded: [...(earlier.superseded ?? []), ...(later.superseded ?? []), earlier.digest],
+    report: { ...later.report, cases: [...cases, ...later.report.cases.filter((testCase) => !repeated.has(testCase))] },
+  };
+}
+
+function retried(first: TestCase, again: TestCase): TestCase {
+  if (again.status === 'skipped') return first;
+  if (first.status === 'skipped' || (first.status === 'passed' && again.status === 'passed')) return again;
+  return {
+    ...again,
+    status: again.status === 'failed' ? 'failed' : 'flaky',
+    error: again.error ?? first.error,
+    output: again.error ? again.output : first.output,
+    attachments: again.attachments ?? first.attachments,
+    attempts: [...attemptsOf(first), ...attemptsOf(again)],
+  };
+}
+
+function attemptsOf({ attempts, status, durationMs, error }: TestCase): readonly Attempt[] {
+  if (attempts) return attempts;
+  if (status === 'flaky')
+    return [
+      { status: 'failed', error },
+      { status: 'passed', durationMs },
+    ];
+  return [{ status: status === 'failed' ? 'failed' : 'passed', durationMs, error }];
+}
