@@ -22,7 +22,7 @@ export const share = defineOperation({
       throw new WhyredError(
         'config',
         'There is no shared database to copy into.',
-        'Set WHYRED_DATABASE_URL to postgres://USER:PASSWORD@HOST/DATABASE.',
+        'Set WHYRED_DATABASE_URL to its postgres:// address.',
       );
     }
     const runs = await copyRuns(local.history, shared.history, call);

@@ -65,7 +65,7 @@ export function postgresBackend(databaseUrl: string): Backend {
       throw new WhyredError(
         'config',
         'WHYRED_DATABASE_URL is not a PostgreSQL address.',
-        'Write it as postgres://USER:PASSWORD@HOST:5432/DATABASE, with any / ? # @ in the password percent-encoded.',
+        'Start it with postgres://, and percent-encode any / ? # or @ in the password.',
       );
     },
     hasTables: async (db) =>
