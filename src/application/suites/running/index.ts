@@ -1,3 +1,5 @@
 import type { Operation } from '../../operation.js';
+import { listSuites } from './list-suites.js';
+import { runTests } from './run-tests.js';
 
-export const runningOperations: readonly Operation[] = [];
+export const runningOperations: readonly Operation[] = [listSuites, runTests];
