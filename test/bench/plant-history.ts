@@ -29,7 +29,7 @@ const SYLLABLES = ['ka', 'lo', 'mi', 'ner', 'su', 'tor', 'vi', 'wen', 'zo', 'pa'
 const TESTS_PER_SUITE = 25;
 const FIRST_BUILD = 1001;
 
-function randomSource(seed) {
+export function randomSource(seed) {
   let state = seed >>> 0;
   const next = () => {
     state = (state + 0x6d2b79f5) >>> 0;

@@ -28,7 +28,7 @@ export const triage = defineOperation({
   description:
     'Start here. Groups the failures of a run (default: the latest of each suite) by cause, and calls each a regression, flaky, outage or undecided, with evidence and the next step.',
   effect: 'fetch',
-  input: z.strictObject(common),
+  input: z.strictObject({ run: common.run, suite: common.suite, branch: common.branch, last_n: common.last_n }),
   positionals: ['run'],
   example: 'triage --suite web',
   needs: { reader: HISTORY_READER, analyst: ANALYST, ledger: BUG_LEDGER },
@@ -62,11 +62,12 @@ export const triage = defineOperation({
         )
         .sort((a, b) => urgency.indexOf(a.verdict) - urgency.indexOf(b.verdict)),
       failures: triages.flatMap(({ run, failures }) =>
-        failures.map(({ id, verdict, confidence, cause, evidence }) => ({
+        failures.map(({ id, verdict, confidence, leaning, cause, evidence }) => ({
           id,
           suite: suiteOf(run),
           verdict,
           confidence,
+          leaning,
           cause,
           // A model's reply is short, and the cause tells it the same.
           evidence: call.origin === 'cli' ? evidence : undefined,
