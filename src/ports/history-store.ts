@@ -28,6 +28,11 @@ export interface ResultQuery {
 /** Notes that sources keep beside the runs, such as which files they have read. */
 export type Marks = ReadonlyMap<string, string>;
 
+/** Starts the marks of one checkout's files. A local store has only one checkout, and leaves it unnamed. */
+export function fileMarkPrefix(checkout: string): string {
+  return `file:${checkout}:`;
+}
+
 export interface HistoryStore {
   /**
    * Saves the run with this key, and the marks, in one transaction. `revise` sees the stored run, if any, and

@@ -8,5 +8,10 @@ export interface Stores {
   readonly bugs: BugLedger;
 }
 
+export interface SharedStores extends Stores {
+  /** What this checkout is called among the others. */
+  readonly checkout: string;
+}
+
 /** The workspace's own stores, and the team's when there are any. All else uses the team's if it can. */
-export const BOTH_STORES = token<{ readonly local: Stores; readonly shared?: Stores }>('BothStores');
+export const BOTH_STORES = token<{ readonly local: Stores; readonly shared?: SharedStores }>('BothStores');

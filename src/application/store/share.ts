@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { WhyredError } from '../../domain/errors.js';
 import { plural } from '../../domain/text.js';
 import type { BugLedger } from '../../ports/bug-ledger.js';
-import type { HistoryStore } from '../../ports/history-store.js';
-import { BOTH_STORES } from '../../ports/stores.js';
+import { fileMarkPrefix, type HistoryStore, type Marks } from '../../ports/history-store.js';
+import { BOTH_STORES, type SharedStores } from '../../ports/stores.js';
 import type { Work } from '../../ports/work.js';
 import { defineOperation } from '../operation.js';
 
@@ -25,7 +25,10 @@ export const share = defineOperation({
         'Set WHYRED_DATABASE_URL to its postgres:// address.',
       );
     }
+    // Read first and saved last, so that no mark is copied without its run.
+    const marks = await local.history.marks(fileMarkPrefix(''));
     const runs = await copyRuns(local.history, shared.history, call);
+    await copyFileMarks(marks, shared);
     const bugs = await copyBugs(local.bugs, shared.bugs);
     const rest = runs.skipped + bugs.skipped;
     const summary =
@@ -44,8 +47,6 @@ interface Copied {
 }
 
 async function copyRuns(from: HistoryStore, to: HistoryStore, work: Work): Promise<Copied> {
-  // Read first, so that no mark is copied without its run.
-  const marks = await from.marks('');
   const runs = (await from.listRuns()).toReversed();
   const sharedIds = new Map<string, string>();
   let copied = 0;
@@ -62,10 +63,15 @@ async function copyRuns(from: HistoryStore, to: HistoryStore, work: Work): Promi
     }
     if (shared) sharedIds.set(id, shared.id);
   }
-  // Without its marks, the workspace's reports would be imported a second time.
-  const known = await to.marks('');
-  await to.saveMarks(new Map([...marks].filter(([name]) => !known.has(name))));
   return { copied, skipped: runs.length - copied };
+}
+
+/** Without them, the workspace's reports would be imported a second time. */
+async function copyFileMarks(marks: Marks, { history, checkout }: SharedStores): Promise<void> {
+  const prefix = fileMarkPrefix(checkout);
+  const known = await history.marks(prefix);
+  const renamed = [...marks].map(([name, value]) => [prefix + name.slice(fileMarkPrefix('').length), value] as const);
+  await history.saveMarks(new Map(renamed.filter(([name]) => !known.has(name))));
 }
 
 async function copyBugs(from: BugLedger, to: BugLedger): Promise<Copied> {

@@ -1,4 +1,3 @@
-import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import type { Place } from '../../adapters/driven/sources/folder/listing.js';
 import { createIntake, INTAKE } from '../../application/history/intake/intake.js';
@@ -11,6 +10,7 @@ import { MASK } from '../../ports/workspace.js';
 import { ciJob } from '../config/ci-variables.js';
 import { feature } from '../feature.js';
 import type { Setup } from '../setup.js';
+import { checkoutName } from './store.js';
 
 /** With a single configured suite, reports from anywhere are that suite's. */
 function defaultSuite({ config: { suites } }: Setup): string {
@@ -52,8 +52,7 @@ export const sources = feature((provide, setup) => {
       defaultSuite: defaultSuite(setup),
       runPer: config.runPer,
       job: ciJob(env),
-      // The embedded store moves with its checkout; a team's store holds the marks of many.
-      checkout: env.WHYRED_DATABASE_URL ? `${hostname()} ${workspace.root}` : '',
+      checkout: checkoutName(setup),
     });
   });
 

@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import type { SqlStores } from '../../adapters/driven/history/index.js';
 import type { ProjectName } from '../../adapters/driven/history/project-name.js';
 import { messageOf, type WhyredError } from '../../domain/errors.js';
@@ -8,6 +9,7 @@ import { HISTORY_STORE } from '../../ports/history-store.js';
 import { BOTH_STORES } from '../../ports/stores.js';
 import { token } from '../../ports/token.js';
 import { feature } from '../feature.js';
+import type { Setup } from '../setup.js';
 
 const IN_USE = token<SqlStores & { readonly project?: ProjectName }>('StoresInUse');
 
@@ -21,7 +23,13 @@ const GUESSED_PROJECT: Finding = {
 const adapters = (): Promise<typeof import('../../adapters/driven/history/index.js')> =>
   import('../../adapters/driven/history/index.js');
 
-export const store = feature((provide, { config, env, workspace }) => {
+/** The embedded store moves with its checkout; a team's store holds the marks of many. */
+export function checkoutName({ env, workspace }: Setup): string {
+  return env.WHYRED_DATABASE_URL ? `${hostname()} ${workspace.root}` : '';
+}
+
+export const store = feature((provide, setup) => {
+  const { config, env, workspace } = setup;
   const databaseUrl = env.WHYRED_DATABASE_URL;
   if (databaseUrl === undefined) {
     provide(IN_USE, {}, async () => (await adapters()).localStores(workspace));
@@ -37,7 +45,7 @@ export const store = feature((provide, { config, env, workspace }) => {
   provide(BOTH_STORES, { stores: IN_USE }, async ({ stores }) =>
     databaseUrl === undefined
       ? { local: stores }
-      : { local: (await adapters()).localStores(workspace), shared: stores },
+      : { local: (await adapters()).localStores(workspace), shared: { ...stores, checkout: checkoutName(setup) } },
   );
   provide(HEALTH_CHECKS, { stores: IN_USE }, ({ stores }) => async () => [
     await stores.inspect().catch((error: WhyredError): Finding => {

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import type { Marks } from '../../../../ports/history-store.js';
+import { fileMarkPrefix, type Marks } from '../../../../ports/history-store.js';
 import type { ReportFile } from '../../../../ports/report-reader.js';
 import type { Receiver } from '../../../../ports/report-source.js';
 
@@ -52,7 +52,7 @@ export interface Ledger {
 }
 
 export async function openLedger(receiver: Receiver, checkout: string): Promise<Ledger> {
-  const prefix = `file:${checkout}:`;
+  const prefix = fileMarkPrefix(checkout);
   const stored = await receiver.marks(prefix);
   return {
     marks: new Map([...stored].map(([key, value]) => [key.slice(prefix.length), JSON.parse(value) as FileMark])),
