@@ -1,5 +1,5 @@
 import type { Cause, Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../analysis/findings.js';
-import type { Failure, PackedRun, TestDirectory } from '../history.js';
+import type { History } from '../history.js';
 import { refOf } from '../run.js';
 import type { TestError } from '../test-case.js';
 import { clip } from '../text.js';
@@ -14,19 +14,20 @@ import {
 
 /** What analysis found in one suite. */
 export interface SuiteFindings {
-  /** The window's full runs, oldest first, up to the judged one. */
-  readonly runs: readonly PackedRun[];
-  readonly directory: TestDirectory;
+  /** What the clusters' cells point into. Its last full run is the judged one. */
+  readonly history: History;
   readonly triage: Triage;
+  /** The judged run's, in words. */
+  readonly problems: readonly string[];
+  /** Open and fixed. */
   readonly incidents: readonly Incident[];
   readonly flakes: readonly FlakyTest[];
   readonly clusters: readonly Cluster[];
-  readonly causeOf: ReadonlyMap<Failure, number>;
   readonly timings: Timings;
   readonly trend?: Trend;
 }
 
-export type BugOf = (fingerprints: readonly string[]) => BugLink | undefined;
+type BugOf = (fingerprints: readonly string[]) => BugLink | undefined;
 
 /** A suite can have thousands of errors with long stacks. Past the first of a list, only the message's start is kept. */
 const WHOLE_ERRORS = 100;
@@ -50,7 +51,8 @@ export function suiteHealth(found: SuiteFindings, bugOf: BugOf): SuiteHealth {
   };
 }
 
-function findingsIn({ triage, incidents }: SuiteFindings, bugOf: BugOf): Finding[] {
+function findingsIn({ triage, ...found }: SuiteFindings, bugOf: BugOf): Finding[] {
+  const incidents = found.incidents.filter(({ fixedIn }) => !fixedIn);
   const failed = new Set(triage.failures.filter(({ status }) => status === 'failed').map(({ id }) => id));
   const failing = triage.causes.map((cause) => ({ ...cause, tests: cause.tests.filter((id) => failed.has(id)) }));
   const regressed = new Set(failing.flatMap(({ verdict, tests }) => (verdict === 'regression' ? tests : [])));
@@ -78,45 +80,40 @@ function findingsIn({ triage, incidents }: SuiteFindings, bugOf: BugOf): Finding
     .map(findingOf);
 }
 
-function causesIn({ runs, clusters, causeOf }: SuiteFindings, bugOf: BugOf): ReportCause[] {
-  const latestErrors = new Map([...causeOf].map(([failure, index]) => [index, failure.error]));
-  const current = new Set(runs.at(-1)!.failures.map((failure) => causeOf.get(failure)));
-  return clusters.map(({ kind, title, tests, builds, lastSeen, fingerprints }, index) => ({
+function causesIn({ clusters, triage }: SuiteFindings, bugOf: BugOf): ReportCause[] {
+  return clusters.map(({ kind, title, error, tests, builds, lastSeen, fingerprints }, rank) => ({
     kind,
     title,
-    error: keptError(latestErrors.get(index) ?? { message: title }, index),
+    error: keptError(error, rank),
     tests,
     builds,
     lastSeenAt: lastSeen.startedAt,
-    current: current.has(index),
+    current: lastSeen.id === triage.run.id,
     bug: bugOf(fingerprints),
   }));
 }
 
-function runsIn({ runs, clusters, causeOf, trend, triage }: SuiteFindings, findings: readonly Finding[]): ReportRun[] {
-  const judged = triage.run;
+function runsIn(found: SuiteFindings, findings: readonly Finding[]): ReportRun[] {
+  const { history, clusters, incidents, trend } = found;
+  const judged = found.triage.run;
   const trunk = new Set(trend?.points.map(({ run }) => run.id));
-  const onsets = new Set([
-    ...findings.map(({ firstBad }) => firstBad?.id),
-    ...clusters.filter(({ kind }) => kind === 'defect').map(({ firstSeen }) => firstSeen.id),
-  ]);
-  return runs.map(({ run, failures }) => {
-    const aside = run.environment !== judged.environment || (run.branch !== judged.branch && !trunk.has(run.id));
-    const outage =
-      run.id === judged.id
-        ? findings.some(({ verdict }) => verdict === 'outage')
-        : failures.some((failure) => clusters[causeOf.get(failure) ?? -1]?.kind === 'outage');
+  const onsets = new Set([...findings, ...incidents].map(({ firstBad }) => firstBad?.id));
+  const struck = new Set(clusters.flatMap(({ kind, cells }) => (kind === 'outage' ? cells.map(({ at }) => at) : [])));
+  return history.runs.flatMap(({ run }, at) => {
+    if (run.scope !== 'full') return [];
+    const isJudged = run.id === judged.id;
+    const marked = {
+      regression: onsets.has(run.id),
+      outage: isJudged ? findings.some(({ verdict }) => verdict === 'outage') : struck.has(at),
+    };
     return {
       ...refOf(run),
       outcome: run.outcome,
       totals: run.totals,
       durationMs: run.durationMs,
-      problems: run.id === judged.id ? run.problems.map(({ message }) => clip(message, 500)) : [],
-      aside,
-      incidents: [
-        ...(onsets.has(run.id) && !aside ? ['regression' as const] : []),
-        ...(outage ? ['outage' as const] : []),
-      ],
+      problems: isJudged ? found.problems.map((problem) => clip(problem, 500)) : [],
+      aside: run.environment !== judged.environment || (run.branch !== judged.branch && !trunk.has(run.id)),
+      incidents: (['regression', 'outage'] as const).filter((kind) => marked[kind]),
     };
   });
 }

@@ -1,13 +1,16 @@
 import { basename } from 'node:path';
 import { buildGrid } from '../../../domain/health/build-grid.js';
-import { causeIndexes } from '../../../domain/health/failure-causes.js';
+import type { BugLink } from '../../../domain/health/health-report.js';
 import { STANDINGS, standingOf } from '../../../domain/health/standing.js';
-import { suiteHealth, type BugOf, type SuiteFindings } from '../../../domain/health/suite-health.js';
+import { suiteHealth, type SuiteFindings } from '../../../domain/health/suite-health.js';
 import type { TestRun } from '../../../domain/run.js';
+import type { Mask } from '../../../domain/secrets.js';
 import type { BugLedger } from '../../../ports/bug-ledger.js';
 import type { Workspace } from '../../../ports/workspace.js';
 import type { HistoryReader, Selection } from '../history-reader.js';
+import { viewOf } from '../runs/run-view.js';
 import type { Analyst } from '../verdicts/analyst.js';
+import { bugFinder } from '../verdicts/presenting.js';
 import type { Reporter } from './reporter.js';
 
 interface Dependencies {
@@ -15,46 +18,40 @@ interface Dependencies {
   readonly analyst: Analyst;
   readonly ledger: BugLedger;
   readonly workspace: Workspace;
+  readonly mask: Mask;
 }
 
-export function createReporter({ reader, analyst, ledger, workspace }: Dependencies): Reporter {
+export function createReporter({ reader, analyst, ledger, workspace, mask }: Dependencies): Reporter {
   async function analyse(run: TestRun, { branch, last_n }: Selection): Promise<SuiteFindings> {
-    const history = await reader.window(run.suite, { last_n, upTo: run });
-    const runs = history.runs.filter((packed) => packed.run.scope === 'full');
     const window = { suite: run.suite, run: run.id, last_n };
     const selection = { ...window, branch };
-    const clusters = await analyst.clusters(window);
+    // The two that may trace a streak back past the window come last, so that the others share one analysis.
     return {
-      runs,
-      directory: history.tests,
-      clusters,
-      causeOf: causeIndexes(runs, history.tests, clusters),
-      triage: await analyst.triage(run, { last_n }),
-      incidents: await analyst.incidents(selection),
+      history: await analyst.history(run.suite, window),
+      problems: viewOf(run, []).problems.map(({ message }) => message),
+      clusters: await analyst.clusters(window),
       flakes: await analyst.flaky(selection),
       timings: await analyst.timings(selection),
       trend: (await analyst.trends(selection))[0],
-    };
-  }
-
-  async function filedBugs(): Promise<BugOf> {
-    const bugs = new Map((await ledger.list()).filter(({ key }) => key).map((bug) => [bug.fingerprint, bug]));
-    return (fingerprints) => {
-      const bug = fingerprints.map((fingerprint) => bugs.get(fingerprint)).find(Boolean);
-      return bug && { key: bug.key!, url: bug.url };
+      triage: await analyst.triage(run, { last_n }),
+      incidents: await analyst.incidents(selection, { fixed: true }),
     };
   }
 
   return {
     async report({ suite, branch, last_n }, work) {
-      const caveats: string[] = [];
+      const caveats = new Set<string>();
       const note = (text: string): void => {
-        caveats.push(text);
+        caveats.add(mask(text));
         work.note(text);
       };
-      await reader.refresh({ ...work, note });
+      await reader.refresh({ ...work, note }, { remote: true });
       const runs = (await reader.suites(suite)).length > 0 ? await reader.selectRuns({ suite, branch }) : [];
-      const bugOf = await filedBugs();
+      const findBug = await bugFinder(ledger);
+      const bugOf = (fingerprints: readonly string[]): BugLink | undefined => {
+        const { key, url, draft } = findBug(fingerprints) ?? {};
+        return key && !draft ? { key, url } : undefined;
+      };
       const suites = [];
       for (const run of runs) {
         work.signal.throwIfAborted();
@@ -69,7 +66,7 @@ export function createReporter({ reader, analyst, ledger, workspace }: Dependenc
           generatedAt: new Date().toISOString(),
           suites: worstFirst.map(({ health }) => health),
           quarantine: [],
-          caveats,
+          caveats: [...caveats],
         },
         grids: () => worstFirst.map(({ found, health }) => buildGrid(found, health)),
       };

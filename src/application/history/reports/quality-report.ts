@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { common } from '../../arguments.js';
-import { text } from '../../doc.js';
+import { code } from '../../doc.js';
 import { defineOperation } from '../../operation.js';
 import { conclusionOf, STANDING_TONES } from './conclusion.js';
 import { REPORTER } from './reporter.js';
@@ -16,7 +16,7 @@ export const qualityReport = defineOperation({
   toolset: 'history',
   title: 'Health report',
   description: 'A Markdown health report to paste: regressions, flakes to quarantine, outages and trends.',
-  effect: 'read',
+  effect: 'fetch',
   input: z.strictObject({
     last_n: common.last_n,
     suite: common.suite,
@@ -33,7 +33,7 @@ export const qualityReport = defineOperation({
     if (!complete) call.note('This is the short edition. Call again with full: true for the whole report.');
     return { ...conclusionOf(report), complete, markdown: complete ? whole : markdownReport(report, BRIEF) };
   },
-  render: ({ markdown }) => [text(markdown)],
+  render: ({ markdown }) => [code(markdown)],
   tone: ({ standing }) => STANDING_TONES[standing],
   document: ({ markdown }) => markdown,
   extraRoom: ({ full }) => (full ? 4 * WHOLE : 0),

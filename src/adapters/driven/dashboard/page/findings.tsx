@@ -40,7 +40,7 @@ export function FindingEntry({ finding, startOpen }: { finding: Located; startOp
           )}
           <span>
             <Commit sha={suspect?.sha ?? firstBad?.commit} /> {bug && <Bug bug={bug} />}
-            {!bug && verdict === 'regression' && <span class="chip">no bug yet</span>}
+            {!bug && verdict === 'regression' && <span class="chip">no bug filed</span>}
           </span>
         </>
       }
