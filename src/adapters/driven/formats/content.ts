@@ -1,16 +1,23 @@
 import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding-lite.js';
 import { decodeText } from '../files/text-file.js';
-import { Foreign, type Formats, type Json, type LineHandler, type RunnerContext } from './format.js';
+import { Foreign, Unrecognised, type Formats, type Json, type LineHandler, type RunnerContext } from './format.js';
 import { LIMITS, megabytes } from './limits.js';
 import { readXml } from './xml.js';
 
 export type Chunks = AsyncIterable<Uint8Array>;
 
-export const HEAD_BYTES = 16_384;
+export interface Peeked {
+  readonly head: Buffer;
+  /** The head as text, from its first visible character. */
+  readonly text: string;
+  readonly whole: Chunks;
+}
+
+const HEAD_BYTES = 16_384;
 const HTML = /^(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body|h1|title)\b/i;
 
 /** The first bytes of a stream, and the stream with those bytes still in it. */
-export async function peek(chunks: Chunks): Promise<{ head: Uint8Array; whole: Chunks }> {
+export async function peek(chunks: Chunks): Promise<Peeked> {
   const iterator = chunks[Symbol.asyncIterator]();
   const first: Uint8Array[] = [];
   for (let size = 0; size < HEAD_BYTES;) {
@@ -24,14 +31,23 @@ export async function peek(chunks: Chunks): Promise<{ head: Uint8Array; whole: C
     yield start;
     yield* { [Symbol.asyncIterator]: () => iterator };
   }
-  return { head: start.subarray(0, HEAD_BYTES), whole: whole() };
+  const head = Buffer.from(start.buffer, start.byteOffset, Math.min(start.length, HEAD_BYTES));
+  return { head, text: decodeText(head).trimStart(), whole: whole() };
+}
+
+export function packingOf(head: Buffer): 'zip' | 'gzip' | 'tar' | undefined {
+  const magic = head.toString('latin1', 0, 4);
+  if (magic === 'PK\x03\x04' || magic === 'PK\x05\x06') return 'zip';
+  if (magic.startsWith('\x1f\x8b')) return 'gzip';
+  return ['ustar\x0000', 'ustar  \0'].includes(head.toString('latin1', 257, 265)) ? 'tar' : undefined;
 }
 
 export async function readJson(chunks: Chunks): Promise<Json> {
   let text = '';
   for await (const piece of decoded(chunks)) {
     text += piece;
-    if (text.length > LIMITS.jsonBytes) throw new Error(`it is JSON over the limit of ${megabytes(LIMITS.jsonBytes)}`);
+    if (text.length > LIMITS.wholeBytes)
+      throw new Error(`it is JSON over the limit of ${megabytes(LIMITS.wholeBytes)}`);
   }
   try {
     return JSON.parse(text);
@@ -66,13 +82,12 @@ async function readLines(chunks: Chunks, handler: LineHandler): Promise<void> {
 
 /** Tells the format by content and reads it into `out`, whose `format` is set as soon as it is known. */
 export async function readContent<Out extends { format: string }>(
-  { head: bytes, whole }: { head: Uint8Array; whole: Chunks },
+  { text: head, whole }: Peeked,
   formats: Formats<Out>,
   out: Out,
   context: RunnerContext = {},
 ): Promise<void> {
-  const head = decodeText(bytes).trimStart();
-  if (!head) throw new Error('the file is empty');
+  if (!head) throw new Unrecognised('the file is empty');
   if (HTML.test(head)) throw new Error('it is an HTML page, such as a server sends for an error or a login');
   const chosen = <F extends { name: string }>(format: F | undefined): F | undefined => {
     if (format) out.format = format.name;
@@ -84,7 +99,7 @@ export async function readContent<Out extends { format: string }>(
   const lines = chosen(formats.lines.find((format) => format.recognises(head)));
   if (lines) return readLines(whole, lines.start(out));
   if (/^\{.*\}\s*\n\{/.test(head)) throw new Foreign('it is JSON lines of another kind');
-  if (!/^(?:\{|\[\s*(?:[[\]{"]|$))/.test(head)) throw new Error('it is in none of the known formats');
+  if (!/^(?:\{|\[\s*(?:[[\]{"]|$))/.test(head)) throw new Unrecognised('it is in none of the known formats');
   const json = await readJson(whole);
   const format = chosen(formats.json.find((each) => each.recognises(json)));
   if (!format) throw new Foreign('it is JSON of another kind');

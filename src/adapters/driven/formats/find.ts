@@ -1,20 +1,19 @@
 import { closeSync, openSync, readdirSync, readSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { codeOf } from '../../../domain/errors.js';
+import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
 import type { ReportFile } from '../../../ports/report-reader.js';
 import { decodeText } from '../files/text-file.js';
-import { HEAD_BYTES } from './content.js';
+import { ALLURE_PART, isAllureResult } from './allure.js';
 import { breathe } from './disk.js';
 import { REPORT_FORMATS } from './registry.js';
 
-const REPORT_NAME = /\.(xml|json|jsonl|ndjson|trx|tap|junit|zip|gz)$/i;
+const REPORT_NAME = /\.(xml|json|jsonl|ndjson|trx|tap|junit|zip|gz|tgz|tar)$/i;
 /** Mostly logs, but WebdriverIO, `go test` and TAP producers put reports in such files. */
 const LOG_NAME = /\.(log|out|txt)$|^[^.]+$/i;
 const SKIPPED_FOLDERS = new Set(['node_modules', '.git', '.whyred', '__MACOSX']);
-export const ALLURE_RESULT = /-result\.json$/;
-export const ALLURE_PART = /-(result|container)\.json$|^(executor\.json|environment\.properties)$/;
-/** Allure's attachments and settings, and the resource forks that macOS adds to archives. */
-const NEVER_A_REPORT = /-attachment(\.|$)|^\._|\.tar\.gz$/;
+const SNIFFED_BYTES = 4096;
+/** Allure's attachments, and the resource forks that macOS adds to archives. */
+const NEVER_A_REPORT = /-attachment(\.|$)|^\._/;
 
 /** Whether a file met in a folder or archive is worth opening: surely, or only if its first bytes say so. */
 export function candidacy(name: string): 'sure' | 'maybe' | undefined {
@@ -22,18 +21,12 @@ export function candidacy(name: string): 'sure' | 'maybe' | undefined {
   return REPORT_NAME.test(name) ? 'sure' : LOG_NAME.test(name) ? 'maybe' : undefined;
 }
 
-export function startsLikeReport(bytes: Uint8Array): boolean {
-  const head = decodeText(bytes).trimStart();
+export function startsLikeReport(head: string): boolean {
   return /^(?:<\?xml[^>]*>\s*)?<testsuite/.test(head) || REPORT_FORMATS.lines.some((format) => format.recognises(head));
 }
 
 export function isSkippedFolder(name: string): boolean {
   return SKIPPED_FOLDERS.has(name);
-}
-
-/** Allure names its results after UUIDs; a team's own `api-result.json` is some other format. */
-export function isAllureResult(name: string): boolean {
-  return ALLURE_RESULT.test(name) && /[\da-f]{8}-?[\da-f]{4}/i.test(name);
 }
 
 /** build-9 comes before build-10. */
@@ -50,9 +43,9 @@ export async function findReports(location: string): Promise<ReportFile[]> {
   for (const path of isLiteral ? [location] : await expand(location)) {
     const stat = statOf(path);
     if (stat?.isDirectory()) await walk(path, found);
-    else if (!isLiteral && isAllureResult(basename(path))) {
+    else if (!isLiteral && isAllureResult(basename(path), () => headOf(path))) {
       if (!found.has(dirname(path))) addAllure(dirname(path), readdirSync(dirname(path)), found);
-    } else if (stat?.isFile() && (isLiteral || worthReading(path))) add(path, found);
+    } else if (stat?.isFile() && (isLiteral || worthReading(path, 'maybe'))) add(path, found);
   }
   return inNaturalOrder([...found.values()], ({ path }) => path);
 }
@@ -76,9 +69,9 @@ async function expand(pattern: string): Promise<string[]> {
 
 /** Links are not followed: they lead out of the folder, or to a report that is found anyway. */
 async function walk(folder: string, found: Map<string, ReportFile>): Promise<void> {
-  const entries = readdirSync(folder, { withFileTypes: true });
+  const entries = unlessGone(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   const names = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
-  const isAllure = names.some(isAllureResult);
+  const isAllure = names.some((name) => isAllureResult(name, () => headOf(join(folder, name))));
   if (isAllure) addAllure(folder, names, found);
   for (const entry of entries) {
     await breathe();
@@ -88,16 +81,19 @@ async function walk(folder: string, found: Map<string, ReportFile>): Promise<voi
   }
 }
 
-function worthReading(path: string): boolean {
-  const kind = candidacy(basename(path));
-  if (kind !== 'maybe') return kind === 'sure';
+function worthReading(path: string, otherwise?: 'maybe'): boolean {
+  const kind = candidacy(basename(path)) ?? otherwise;
+  return kind === 'sure' || (kind === 'maybe' && startsLikeReport(headOf(path)));
+}
+
+function headOf(path: string): string {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, 'r');
-    const head = Buffer.allocUnsafe(HEAD_BYTES);
-    return startsLikeReport(head.subarray(0, readSync(descriptor, head)));
+    const head = Buffer.allocUnsafe(SNIFFED_BYTES);
+    return decodeText(head.subarray(0, readSync(descriptor, head))).trimStart();
   } catch {
-    return false;
+    return '';
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
@@ -116,10 +112,19 @@ function addAllure(path: string, names: readonly string[], found: Map<string, Re
 }
 
 function statOf(path: string): Stats | undefined {
+  return unlessGone(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+/** A build may clean its folders while they are listed. A folder that is there but closed might hide a failure. */
+function unlessGone<T>(look: () => T): T | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return look();
   } catch (error) {
-    if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ENAMETOOLONG') return undefined;
-    throw error;
+    if (['ENOENT', 'ENOTDIR', 'ENAMETOOLONG', 'ELOOP'].includes(codeOf(error) ?? '')) return undefined;
+    throw new WhyredError(
+      'input',
+      `Cannot look for reports: ${messageOf(error)}`,
+      'Make it readable, or name a narrower folder.',
+    );
   }
 }

@@ -18,10 +18,16 @@ export class Findings {
   readonly metadata = new MetadataCollector();
   private readonly problems: Problem[] = [];
   private textKept = 0;
+  private hasFailedCase = false;
 
-  constructor(readonly file: string) {}
+  /** `folder` is where relative attachment paths start. */
+  constructor(
+    readonly file: string,
+    private readonly folder = dirname(file),
+  ) {}
 
   add(testCase: TestCase): void {
+    this.hasFailedCase ||= testCase.error !== undefined;
     if (this.cases.push(this.slim(testCase)) > LIMITS.tests) {
       throw new Error(`it holds more than the limit of ${plural(LIMITS.tests, 'test')}`);
     }
@@ -54,21 +60,26 @@ export class Findings {
   }
 
   /** `reason` continues a sentence, such as "the XML is cut off". */
-  damaged(reason: string): void {
-    this.problem('damaged', `${basename(this.file)} cannot be read${this.cases.length ? ' in full' : ''}: ${reason}.`);
+  damaged(reason: string, name = basename(this.file)): void {
+    this.problem('damaged', `${name} cannot be read${this.cases.length ? ' in full' : ''}: ${reason}.`);
   }
 
   /** Whether anything so far accounts for a report's own claim that the run failed. */
   get showsFailure(): boolean {
-    return this.problems.length > 0 || this.cases.some(({ error }) => error);
+    return this.problems.length > 0 || this.hasFailedCase;
   }
 
-  /** Relative paths are relative to the report. */
+  /** A report's totals are never counted, but a failure in them that no test shows still keeps the run from passing. */
+  claimedFailures(count: number): void {
+    if (count > 0 && !this.showsFailure)
+      this.failure(`The report's totals count ${plural(count, 'failure')} that none of its tests shows`);
+  }
+
   attachment(name: string, path = '', contentType = ''): Attachment {
     const asWritten = !isAbsolute(this.file) || win32.isAbsolute(path) || /^[a-z]+:\/\//i.test(path);
     return {
       name: detached(clip(name || win32.basename(path), 200)),
-      path: path ? detached(asWritten ? path : resolve(dirname(this.file), path)) : undefined,
+      path: path ? detached(asWritten ? path : resolve(this.folder, path)) : undefined,
       contentType: contentType ? detached(contentType) : undefined,
     };
   }

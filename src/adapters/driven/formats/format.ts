@@ -25,6 +25,8 @@ export interface XmlElement {
 export interface XmlHandler {
   /** Elements that stay, with their text, on their parent. All others are forgotten once closed. */
   readonly keeps: ReadonlySet<string>;
+  /** Elements in which nothing is kept after all. */
+  skips?(element: XmlElement): boolean;
   close(element: XmlElement): void;
   comment?(text: string): void;
 }
@@ -62,6 +64,9 @@ export interface Formats<Out> {
 
 /** Content that is sound, but in none of the formats. The message says what it is. */
 export class Foreign extends Error {}
+
+/** Content that is not XML, JSON or any line-based format. */
+export class Unrecognised extends Error {}
 
 export function textOf(value: unknown): string {
   return typeof value === 'string' ? value : typeof value === 'number' ? String(value) : '';

@@ -1,5 +1,4 @@
 import type { Attachment, Attempt, Status, TestCase, TestError } from '../../../domain/test-case.js';
-import { plural } from '../../../domain/text.js';
 import { errorOf, testCase, together } from './cases.js';
 import type { Findings } from './findings.js';
 import { child, type XmlElement, type XmlFormat, type XmlHandler } from './format.js';
@@ -55,14 +54,17 @@ function start(out: Findings): XmlHandler {
     }
     lendOutput(element, suite, out);
     claimedFailures = Math.max(claimedFailures, (Number(failures) || 0) + (Number(errors) || 0));
-    if (!element.parent && claimedFailures > 0 && !out.showsFailure) {
-      out.failure(`The report's totals count ${plural(claimedFailures, 'failure')} that none of its tests shows`);
-    }
+    if (!element.parent) out.claimedFailures(claimedFailures);
   }
 
   return {
     keeps: KEEPS,
-    comment: (text) => (prologue = text),
+    comment(text) {
+      prologue = text;
+      const exporter = /org\.testng\.reporters\.(\w{1,40})/.exec(text)?.[1];
+      if (exporter) out.format = `junit (TestNG's ${exporter})`;
+      else if (out.file.endsWith('TESTS-TestSuites.xml')) out.format = 'junit (Ant aggregate)';
+    },
     close(element) {
       const { name, parent } = element;
       if (name === 'testcase') {

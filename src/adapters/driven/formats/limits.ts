@@ -4,8 +4,8 @@ const MB = 2 ** 20;
 export const LIMITS = {
   /** A streamed file, or all that an archive unpacks to. */
   bytes: 2048 * MB,
-  /** JSON is parsed whole, which takes about three times its size in memory. */
-  jsonBytes: 100 * MB,
+  /** JSON, and a zip inside an archive, are held whole. JSON then takes about three times its size in memory. */
+  wholeBytes: 100 * MB,
   /** One XML attribute or comment, or one line of a line-based format. */
   tokenLength: 16 * MB,
   depth: 256,
@@ -13,8 +13,8 @@ export const LIMITS = {
   children: 100_000,
   tests: 1_000_000,
   archiveEntries: 100_000,
-  /** An archive in an archive is how CI services hand out a zipped folder. */
-  archiveDepth: 2,
+  /** CI services zip what they are given, which may be a .tar.gz: three layers. */
+  archiveDepth: 3,
   /** Deflate peaks near 1,000 to 1 on constant bytes; real reports stay under 100. */
   packingRatio: 500,
   /** Below this size any ratio is harmless. */

@@ -1,29 +1,47 @@
-import { createHash } from 'node:crypto';
-import { codeOf, messageOf } from '../../../domain/errors.js';
+import { createHash, type Hash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Report } from '../../../domain/report.js';
 import type { ReportReader } from '../../../ports/report-reader.js';
+import { ALLURE_PART, AllureResults } from './allure.js';
 import { combine } from './combine.js';
-import { peek, readContent } from './content.js';
+import { packingOf, peek } from './content.js';
 import { withChunks } from './disk.js';
 import { findReports } from './find.js';
 import { Findings } from './findings.js';
-import { Foreign, type RunnerContext } from './format.js';
-import { REPORT_FORMATS } from './registry.js';
+import type { RunnerContext } from './format.js';
+import { addAllurePart, failedReport, readPlain } from './read-plain.js';
 
-async function attempt(
-  file: string,
-  signal: AbortSignal | undefined,
-  read: (out: Findings) => Promise<void>,
-): Promise<Report> {
-  const out = new Findings(file);
+interface Reading {
+  readonly hash?: Hash;
+  readonly signal?: AbortSignal;
+  readonly context?: RunnerContext;
+}
+
+async function readPath(path: string, reading: Reading): Promise<Report[]> {
+  const { signal, context } = reading;
+  const escalate = (): void => signal?.throwIfAborted();
   try {
-    await read(out);
+    if (statSync(path).isDirectory()) {
+      const results = new AllureResults(new Findings(path, path));
+      for (const name of readdirSync(path)
+        .filter((each) => ALLURE_PART.test(each))
+        .sort()) {
+        await withChunks(join(path, name), reading, async (chunks) =>
+          addAllurePart(results, name, await peek(chunks), escalate),
+        );
+      }
+      return [results.report()];
+    }
+    return await withChunks(path, reading, async (chunks, size) => {
+      const content = await peek(chunks);
+      if (!packingOf(content.head)) return [await readPlain(path, content, escalate, context)];
+      return (await import('./unpack.js')).unpack(path, content, size, signal);
+    });
   } catch (error) {
-    signal?.throwIfAborted();
-    out.damaged(codeOf(error) === 'ENOENT' ? 'the file is missing' : messageOf(error));
-    if (error instanceof Foreign) return { ...out.report(), foreign: true };
+    escalate();
+    return [failedReport(new Findings(path), error)];
   }
-  return out.report();
 }
 
 export const reportReader: ReportReader = {
@@ -31,16 +49,12 @@ export const reportReader: ReportReader = {
   combine,
   async read({ path }, signal) {
     const hash = createHash('sha1');
-    const report = await attempt(path, signal, (out) =>
-      withChunks(path, { hash, signal }, async (chunks) => readContent(await peek(chunks), REPORT_FORMATS, out)),
-    );
-    return { digest: hash.digest('hex'), reports: [report] };
+    const reports = await readPath(path, { hash, signal });
+    return { digest: hash.digest('hex'), reports };
   },
 };
 
 /** Reads the one report that a runner was asked to write. */
-export function readJsonReport(path: string, context: RunnerContext): Promise<Report> {
-  return attempt(path, undefined, (out) =>
-    withChunks(path, {}, async (chunks) => readContent(await peek(chunks), REPORT_FORMATS, out, context)),
-  );
+export async function readJsonReport(path: string, context: RunnerContext): Promise<Report> {
+  return (await readPath(path, { context }))[0]!;
 }

@@ -55,7 +55,7 @@ export async function readXml(
   };
   parser.onopentag = ({ name, attributes }) => {
     if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
-    const kept = current !== undefined && handler!.keeps.has(name);
+    const kept = current !== undefined && handler!.keeps.has(name) && !handler!.skips?.(current);
     current = { name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
     if (current.parent) return;
     const chosen = choose(current);
