@@ -99,9 +99,14 @@ function headOf(path: string): string {
   }
 }
 
-function add(path: string, found: Map<string, ReportFile>): void {
+/** The regular file at a path, or nothing. */
+export function fileAt(path: string): ReportFile[] {
   const stat = statOf(path);
-  if (stat) found.set(path, { path, size: stat.size, modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs });
+  return stat?.isFile() ? [{ path, size: stat.size, modifiedAt: stat.mtimeMs, changedAt: stat.ctimeMs }] : [];
+}
+
+function add(path: string, found: Map<string, ReportFile>): void {
+  for (const file of fileAt(path)) found.set(path, file);
 }
 
 function addAllure(path: string, names: readonly string[], found: Map<string, ReportFile>): void {

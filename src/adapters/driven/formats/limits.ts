@@ -11,6 +11,7 @@ export const LIMITS = {
   depth: 256,
   /** Failures, attempts or properties under one XML element. */
   children: 100_000,
+  branchesInLine: 10_000,
   tests: 1_000_000,
   archiveEntries: 100_000,
   /** CI services zip what they are given, which may be a .tar.gz: three layers. */

@@ -1,3 +1,4 @@
 import type { Operation } from '../../operation.js';
+import { getCoverage } from './get-coverage.js';
 
-export const inspectingOperations: readonly Operation[] = [];
+export const inspectingOperations: readonly Operation[] = [getCoverage];
