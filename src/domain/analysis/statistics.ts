@@ -18,9 +18,11 @@ export function chanceOfRun(a: number, b: number, count: number): number {
 
 export function betaCdf(x: number, a: number, b: number): number {
   if (x <= 0 || x >= 1) return x <= 0 ? 0 : 1;
-  // The margin keeps rounding from sending x and 1 - x to each other for ever.
-  if (x > (a + 1) / (a + b + 2) + 1e-9) return 1 - betaCdf(1 - x, b, a);
-  // The hypergeometric series, whose terms shrink from the start on this side of the mean.
+  return x > (a + 1) / (a + b + 2) ? 1 - lowerTail(1 - x, b, a) : lowerTail(x, a, b);
+}
+
+/** The hypergeometric series, whose terms shrink from the start below the mean. */
+function lowerTail(x: number, a: number, b: number): number {
   let sum = 1;
   for (let term = 1, n = 0; term > 1e-12 * sum; n++) sum += term *= (x * (a + b + n)) / (a + 1 + n);
   return (Math.exp(a * Math.log(x) + b * Math.log1p(-x) - logBeta(a, b)) * sum) / a;
