@@ -37,7 +37,7 @@ export interface TestRun {
   readonly suite: string;
   readonly build?: string;
   readonly commit?: string;
-  /** A digest of the uncommitted changes that the run saw. */
+  /** Digests of the uncommitted changes that the run saw: of tracked files, then "+" and that of untracked ones. */
   readonly dirty?: string;
   readonly branch?: string;
   readonly environment?: string;
@@ -68,6 +68,11 @@ export interface RunRecord {
 /** Unknown commits are never the same: a pass after an unseen edit is a fix, not a flake. */
 export function sameCode(a: TestRun, b: TestRun): boolean {
   return a.commit !== undefined && a.commit === b.commit && a.dirty === b.dirty && a.environment === b.environment;
+}
+
+/** The part of `dirty` that running tests does not change, as they may by leaving files behind. */
+export function trackedEdits(dirty: string | undefined): string {
+  return dirty?.split('+')[0] ?? '';
 }
 
 /** How results name a run. `build` falls back to the run's id, so that it can always be passed as `run`. */

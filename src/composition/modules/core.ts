@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { GATE_SETTINGS } from '../../application/checkout/gate.js';
 import { createHistoryReader, HISTORY_READER } from '../../application/history/history-reader.js';
 import { INTAKE } from '../../application/history/intake/intake.js';
 import { TOOLSETS } from '../../application/operation.js';
@@ -8,6 +10,7 @@ import { GIT } from '../../ports/git.js';
 import { HEALTH_CHECKS, type Finding } from '../../ports/health-check.js';
 import { HISTORY_STORE } from '../../ports/history-store.js';
 import { LOGGER, type Logger } from '../../ports/logger.js';
+import { QUARANTINE_STORE } from '../../ports/quarantine-store.js';
 import { MASK, WORKSPACE } from '../../ports/workspace.js';
 import { feature, type Feature } from '../feature.js';
 import type { Setup } from '../setup.js';
@@ -51,7 +54,19 @@ export function core(basics: Basics): Feature {
     provide(WORKSPACE, {}, () => setup.workspace);
     provide(MASK, {}, () => basics.mask);
     provide(LOGGER, {}, () => basics.logger);
-    provide(GIT, {}, async () => (await import('../../adapters/driven/git/git.js')).createGit(setup.workspace.root));
+    const { config, workspace } = setup;
+    const quarantineFile = (): string =>
+      setup.configuredPath(config.quarantineFile ?? join(workspace.root, 'whyred.quarantine.json'));
+    provide(GIT, {}, async () =>
+      (await import('../../adapters/driven/git/git.js')).createGit(workspace.root, [quarantineFile()]),
+    );
+    provide(QUARANTINE_STORE, {}, async () =>
+      (await import('../../adapters/driven/quarantine/quarantine-file.js')).createQuarantineFile(
+        quarantineFile(),
+        workspace,
+      ),
+    );
+    provide(GATE_SETTINGS, {}, () => ({ configuredSuites: (config.suites ?? []).map(({ name }) => name), ci: {} }));
     provide(HISTORY_READER, { store: HISTORY_STORE, intake: INTAKE }, createHistoryReader);
     provide(HEALTH_CHECKS, {}, () => async () => setupFindings(setup, basics));
   });

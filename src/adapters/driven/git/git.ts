@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { CodeState, Commit, Git, LastChanges } from '../../../ports/git.js';
 import { isInside } from '../files/workspace.js';
 
@@ -10,7 +10,10 @@ import { isInside } from '../files/workspace.js';
 const LARGEST_HASHED_FILE = 2 ** 20;
 const MOST_HASHED_FILES = 2_000;
 const MOST_COMMITS = 2_000;
-/** What running tests leaves behind, in projects that do not ignore it. Tracked files always count. */
+/** Tests leave logs, screenshots and state behind, so a new file is an edit only if it looks like code or settings. */
+const CODE =
+  /\.([cm]?[jt]sx?|vue|svelte|s?css|py|java|kts?|groovy|gradle|scala|rb|go|rs|cs|fs|php|swift|dart|exs?|[ch](pp)?|cc|m|sh|sql|feature|snap|json|ya?ml|toml|ini|cfg|properties|env)$/i;
+/** Where runners write, in projects that do not ignore it. */
 const BY_PRODUCT =
   /(^|\/)(\.whyred|node_modules|__pycache__|\.pytest_cache|\.nyc_output|test-results|playwright-report|allure-results|surefire-reports|target\/(test-)?classes|target\/maven-status)\/|^coverage\/|(^|\/)\.coverage$/;
 
@@ -19,7 +22,8 @@ const isHash = (text: string): boolean => /^[0-9a-f]{4,64}$/i.test(text);
 
 function isOutput(top: string, untracked: string, ignoring: readonly string[]): boolean {
   const path = join(top, untracked);
-  return BY_PRODUCT.test(untracked) || ignoring.includes(path) || ignoring.some((ignored) => isInside(ignored, path));
+  if (!CODE.test(untracked) || BY_PRODUCT.test(untracked)) return true;
+  return ignoring.includes(path) || ignoring.some((ignored) => isInside(ignored, path));
 }
 
 /** A deleted file leaves its mark on its folder. */
@@ -31,7 +35,8 @@ function writtenAt(path: string): number {
   }
 }
 
-export function createGit(root: string): Git {
+/** `notCode` are absolute paths whose changes never count, such as the quarantine list. */
+export function createGit(root: string, notCode: readonly string[] = []): Git {
   function git(dir: string | undefined, ...args: string[]): Promise<string | undefined> {
     // The checkout may be a stranger's: its fsmonitor hook is a command. No index lock is taken, either.
     const safe = [
@@ -50,7 +55,11 @@ export function createGit(root: string): Git {
     });
   }
 
+  const isCode = (top: string, path: string): boolean =>
+    !notCode.some((place) => basename(place) === basename(path) && isInside(place, join(top, path)));
+
   async function digestOf(top: string, paths: readonly string[]): Promise<string> {
+    if (paths.length === 0) return '';
     const hash = createHash('sha256');
     for (const [i, path] of paths.toSorted().entries()) {
       const stats = await lstat(join(top, path)).catch(() => undefined);
@@ -70,16 +79,15 @@ export function createGit(root: string): Git {
       ]);
       const [top, commit, ref] = head?.split('\n') ?? [];
       if (!top || !commit || status === undefined) return undefined;
-      const changed = status
-        .split('\0')
-        .filter((entry) => {
-          const path = entry.slice(3);
-          if (!entry.startsWith('??')) return path !== '';
-          return !isOutput(top, path, ignoring);
-        })
-        .map((entry) => entry.slice(3));
+      const [tracked, untracked]: [string[], string[]] = [[], []];
+      for (const entry of status.split('\0').filter(Boolean)) {
+        const path = entry.slice(3);
+        const isNew = entry.startsWith('??');
+        if (isCode(top, path) && !(isNew && isOutput(top, path, ignoring))) (isNew ? untracked : tracked).push(path);
+      }
+      const dirty = `${await digestOf(top, tracked)}+${await digestOf(top, untracked)}`;
       const branch = /^refs\/heads\/(.+)/.exec(ref ?? '')?.[1];
-      return { commit, branch, dirty: changed.length > 0 ? await digestOf(top, changed) : undefined };
+      return { commit, branch, dirty: dirty === '+' ? undefined : dirty };
     },
 
     async lastChanges(dir = root, ignoring = []): Promise<LastChanges | undefined> {
@@ -94,7 +102,7 @@ export function createGit(root: string): Git {
         files('--others', '--exclude-standard'),
       ]);
       if (!seconds || !tracked || !untracked) return undefined;
-      const code = [...tracked, ...untracked.filter((path) => !isOutput(top, path, ignoring))];
+      const code = [...tracked, ...untracked.filter((path) => !isOutput(top, path, ignoring))].filter((path) => isCode(top, path));
       const known = new Set(tracked.map((path) => join(top, path)));
       const committedAt = Number(seconds) * 1000;
       return {
