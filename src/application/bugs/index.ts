@@ -1,8 +1,10 @@
 import type { Operation } from '../operation.js';
+import { createBug, type TrackerKind } from './create-bug.js';
+import { investigate } from './investigate.js';
 
-export type TrackerKind = 'jira' | 'github' | 'gitlab';
+export type { TrackerKind };
 
 /** The filing tool is named after the tracker. */
-export function bugOperations(_tracker: TrackerKind): readonly Operation[] {
-  return [];
+export function bugOperations(tracker: TrackerKind): readonly Operation[] {
+  return [createBug(tracker), investigate];
 }

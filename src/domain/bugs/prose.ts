@@ -107,3 +107,15 @@ export function shortened(prose: Prose, fits: (prose: Prose) => boolean): Prose 
   }
   return [...kept, notice];
 }
+
+export function mapText(prose: Prose, change: (text: string) => string): Prose {
+  const mapSpan = (span: Span): Span => {
+    if (typeof span === 'string') return change(span);
+    return { ...span, text: change(span.text), ...(span.kind === 'link' && { url: change(span.url) }) };
+  };
+  return prose.map((block) => {
+    if (block.kind === 'paragraph') return { ...block, spans: block.spans.map(mapSpan) };
+    if (block.kind === 'list') return { ...block, items: block.items.map((item) => item.map(mapSpan)) };
+    return { ...block, text: change(block.text) };
+  });
+}

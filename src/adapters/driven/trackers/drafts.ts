@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { appendFile, readdir, rename } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { dump, load } from 'js-yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { footer, sightingsIn, withoutMarkers, type BugReport } from '../../../domain/bugs/bug.js';
 import { toMarkdown, type Prose } from '../../../domain/bugs/prose.js';
 import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
@@ -37,11 +37,11 @@ export function createDrafts(workspace: Workspace): Drafts {
     `\n${toMarkdown([...prose, footer(sightings)])}\n`;
 
   async function list(): Promise<string[]> {
-    const names = existsSync(folder) ? await readdir(folder) : [];
-    return names
-      .filter((name) => name.endsWith('.md'))
-      .sort()
-      .map((name) => workspace.display(pathOf(name)));
+    const entries = existsSync(folder) ? await readdir(folder, { withFileTypes: true }) : [];
+    return entries
+      .filter((entry) => entry.isFile() && entry.name.endsWith('.md'))
+      .map(({ name }) => workspace.display(pathOf(name)))
+      .sort();
   }
 
   async function read(key: string): Promise<BugReport> {

@@ -6,12 +6,14 @@ import type { BugTracker, TrackedBug, TrackerProject } from '../../../ports/bug-
 import type { Git } from '../../../ports/git.js';
 import type { Forge, Project } from '../http/forges.js';
 import { replyWasLost, type Http, type Request } from '../http/http.js';
+import type { Environment } from '../http/transport.js';
 import { expand } from './parse-markdown.js';
 
 const PAGE = 100;
 
 /** Where GitHub's and GitLab's issue APIs differ. */
 export interface IssueDialect<Issue> {
+  forge(env: Environment): Forge;
   readonly tokenVariable: string;
   readonly longestBody: number;
   /** The last segment of the path of an issue's comments. */
@@ -27,14 +29,15 @@ export interface IssueDialect<Issue> {
 }
 
 export interface ForgeOptions {
-  readonly forge: Forge;
+  readonly env: Environment;
   readonly http: Http;
   readonly git: Git;
   readonly project?: string;
 }
 
 export function forgeTracker<Issue>(dialect: IssueDialect<Issue>, options: ForgeOptions): BugTracker {
-  const { service, credential } = options.forge;
+  const forge = dialect.forge(options.env);
+  const { service, credential } = forge;
   const client = options.http.connect(service);
   const numberOf = (key: string): number => Number(key.slice(1));
 
@@ -48,7 +51,7 @@ export function forgeTracker<Issue>(dialect: IssueDialect<Issue>, options: Forge
     lacks: credential === 'token' ? [] : [dialect.tokenVariable],
     mayHaveWorked: replyWasLost,
     async open({ signal, progress }): Promise<TrackerProject> {
-      const project = await options.forge.project(options.project, options.git);
+      const project = await forge.project(options.project, options.git);
       const issues = { path: `${project.path}/issues`, signal, progress };
       const at = (key: string, tail = ''): Request => ({ ...issues, path: `${issues.path}/${numberOf(key)}${tail}` });
 

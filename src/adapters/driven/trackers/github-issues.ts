@@ -1,6 +1,7 @@
 import { fingerprintsIn } from '../../../domain/bugs/bug.js';
 import { clip } from '../../../domain/text.js';
 import type { BugTracker } from '../../../ports/bug-tracker.js';
+import { github } from '../http/forges.js';
 import { forgeTracker, type ForgeOptions, type IssueDialect } from './forge-issues.js';
 
 interface Issue {
@@ -19,6 +20,7 @@ const LONGEST_LABEL = 50;
 const TERMS_PER_SEARCH = 6;
 
 const dialect: IssueDialect<Issue> = {
+  forge: github,
   tokenVariable: 'GITHUB_TOKEN',
   longestBody: 65_536,
   comments: 'comments',

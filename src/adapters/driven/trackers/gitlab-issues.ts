@@ -1,6 +1,7 @@
 import { fingerprintsIn, OWN_LABEL } from '../../../domain/bugs/bug.js';
 import { clip } from '../../../domain/text.js';
 import type { BugTracker } from '../../../ports/bug-tracker.js';
+import { gitlab } from '../http/forges.js';
 import { forgeTracker, type ForgeOptions, type IssueDialect } from './forge-issues.js';
 
 interface Issue {
@@ -17,6 +18,7 @@ interface Issue {
 const LONGEST_LABEL = 255;
 
 const dialect: IssueDialect<Issue> = {
+  forge: gitlab,
   tokenVariable: 'GITLAB_TOKEN',
   longestBody: 1_000_000,
   comments: 'notes',
