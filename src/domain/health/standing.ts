@@ -104,8 +104,7 @@ export interface Levels {
 
 export function levelsOf(suite: SuiteHealth): Levels {
   const latest = judgedRun(suite);
-  const own = suite.runs.filter(({ aside }) => !aside);
-  const earlier = own.slice(0, -1).filter((run) => passRateOf(run) !== undefined);
+  const earlier = suite.runs.slice(0, -1).filter((run) => !run.aside && passRateOf(run) !== undefined);
   const mean = (valueOf: (run: ReportRun) => number): number | undefined =>
     earlier.length > 0 ? earlier.reduce((sum, run) => sum + valueOf(run), 0) / earlier.length : undefined;
   return {
@@ -113,8 +112,8 @@ export function levelsOf(suite: SuiteHealth): Levels {
     durationMs: ranToTheEnd(latest) ? latest.durationMs : undefined,
     usualPassRate: mean((run) => passRateOf(run)!),
     usualDurationMs: mean((run) => run.durationMs),
-    passedRuns: own.filter(({ outcome }) => outcome === 'passed').length,
-    runs: own.length,
+    passedRuns: suite.runs.filter(({ outcome }) => outcome === 'passed').length,
+    runs: suite.runs.length,
   };
 }
 

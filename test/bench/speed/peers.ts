@@ -68,3 +68,7 @@ export function seedAllureHistory(folder: string, historyFile: string, runs: num
     );
   }
 }
+
+export function allureGenerate(folder: string, output: string) {
+  return timeProcess([installed('allure/cli.js'), 'generate', folder, '--output', output], HOME);
+}

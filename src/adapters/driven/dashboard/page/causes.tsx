@@ -13,7 +13,7 @@ export function Causes({ suites, filter }: { suites: readonly Suite[]; filter: F
     .filter(({ kind, tests, error, bug }) =>
       filter.accepts(VERDICT_OF_CAUSE[kind], tests, error.type, error.message, error.stack, bug?.key),
     )
-    .sort((a, b) => Number(b.current) - Number(a.current) || b.tests.length - a.tests.length);
+    .sort((a, b) => b.tests.length - a.tests.length || b.builds.length - a.builds.length);
   const [shown, more] = useFirst(causes, 6);
   return (
     <Card id="causes" title="Causes" total={causes.length} note="Failures that share an error, over all these runs">
@@ -26,7 +26,7 @@ export function Causes({ suites, filter }: { suites: readonly Suite[]; filter: F
               key={key}
               glyph={<Glyph mark={VERDICT_OF_CAUSE[kind]} />}
               title={title}
-              subtitle={`${plural(tests.length, 'test')} of ${suite} in ${buildsText(builds)}`}
+              subtitle={`${plural(tests.length, 'test')} ${suites.length > 1 ? `of ${suite} ` : ''}in ${buildsText(builds)}`}
               side={
                 <span>
                   {bug && <Bug bug={bug} />} {current && <span class="chip">in the latest run</span>}{' '}

@@ -46,12 +46,14 @@ function withTests(suite: SuiteHealth, rows: readonly GridRow[], cells: Uint8Arr
   const groups = new Map<string, Group>();
   const place = (ids: readonly string[], group: Group): void =>
     ids.forEach((id) => groups.has(id) || groups.set(id, group));
-  const [flakyNow, others] = [true, false].map((flaky) =>
-    suite.findings.filter(({ verdict }) => (verdict === 'flaky') === flaky),
-  );
-  for (const { tests, verdict } of others!) place(tests, verdict);
-  place([...suite.flakes.map(({ id }) => id), ...flakyNow!.flatMap(({ tests }) => tests)], 'flaky');
-  for (const { kind, tests } of suite.causes) if (kind === 'outage') place(tests, 'outage');
+  const others = suite.findings.filter(({ verdict }) => verdict !== 'flaky');
+  const outages = suite.causes.filter(({ kind }) => kind === 'outage');
+  // Two tests of each finding come first, so that a wide one does not hide the rest.
+  for (const { tests, verdict } of others) place(tests.slice(0, 2), verdict);
+  for (const { tests, verdict } of others) place(tests, verdict);
+  for (const { id } of suite.flakes) place([id], 'flaky');
+  for (const { tests } of suite.findings) place(tests, 'flaky');
+  for (const { tests } of outages) place(tests, 'outage');
   for (const { tests } of suite.causes) place(tests, 'earlier');
 
   const width = suite.runs.length;

@@ -86,7 +86,7 @@ function VerdictList({ findings, first }: { findings: readonly Located[]; first:
 }
 
 /** About this many entries fit beside the trends. */
-const ROOM = 6;
+const ROOM = 7;
 
 export function Findings({ suites, filter }: { suites: readonly Suite[]; filter: Filter }): JSX.Element {
   const standing = standingOf(suites);
