@@ -26,6 +26,8 @@ export interface Caps {
   readonly text: number;
 }
 
+export const UNCUT: Caps = { page: Infinity, items: Infinity, text: Infinity };
+
 /** How many items of the main list the caller asked for. */
 export function pageSize({ operation, result, offset, limit = Infinity }: Answer): number {
   return Math.max(0, Math.min(limit, mainList(operation, result).length - offset));
@@ -55,7 +57,7 @@ export function cutToSize(answer: Answer, caps: Caps, origin: 'cli' | 'mcp'): Re
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, cut(inner, name)]));
   }
 
-  const uncapped = caps.items === Infinity && caps.text === Infinity;
+  const uncapped = caps === UNCUT;
   const all = mainList(operation, result);
   const end = offset + Math.min(caps.page, pageSize(answer));
   const entries = Object.entries(result).map(([name, value]) => {

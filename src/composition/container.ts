@@ -7,6 +7,7 @@ import { core, type Basics } from './modules/core.js';
 import { fixtures } from './modules/fixtures.js';
 import { formats } from './modules/formats.js';
 import { http } from './modules/http.js';
+import { onboarding } from './modules/onboarding.js';
 import { proving } from './modules/proving.js';
 import { reports } from './modules/reports.js';
 import { runners } from './modules/runners.js';
@@ -40,7 +41,7 @@ export interface Wiring {
 
 export function wire(setup: Setup, basics: Basics): Wiring {
   const container = new Container();
-  container.load(...[core(basics), ...FEATURES].map((feature) => feature(setup)));
+  container.load(...[core(basics), onboarding(basics.startIn), ...FEATURES].map((feature) => feature(setup)));
   container.onDeactivation<HistoryStore>(HISTORY_STORE.id, (opened) => opened.close());
   return {
     async resolve<N extends Needs>(needs: N) {

@@ -33,6 +33,11 @@ export function start(options: StartOptions, processEnv: Environment, { version,
   // Calls begun under an earlier config may still be running, so every container stays open until the end.
   const wirings: Promise<Wiring>[] = [];
 
+  function startIn(workspace: string): Runtime {
+    const { PATH, HOME, SystemRoot, TMPDIR } = env;
+    return start({ workspace }, { PATH, HOME, SystemRoot, TMPDIR }, { version, assetsDir });
+  }
+
   function configStamp(): string {
     const path = configLocation(options, env)?.path;
     const stats = path === undefined ? undefined : statSync(path, { throwIfNoEntry: false });
@@ -54,13 +59,20 @@ export function start(options: StartOptions, processEnv: Environment, { version,
       async resolve(needs) {
         if (!wiring)
           wirings.push(
-            (wiring = import('./container.js').then(({ wire }) => wire(setup, { logger, mask, policy, fault }))),
+            (wiring = import('./container.js').then(({ wire }) =>
+              wire(setup, { logger, mask, policy, fault, startIn }),
+            )),
           );
         return (await wiring).resolve(needs);
       },
     });
+    // Any variable or capability may be a secret, so only their names are shown.
     const hideSecrets = (name: string, value: unknown): unknown =>
-      typeof value !== 'string' ? value : looksSecret(name) ? '[masked]' : mask(value);
+      name === 'env' || name === 'capabilities'
+        ? Object.keys(value ?? {})
+        : typeof value === 'string'
+          ? mask(value)
+          : value;
     const describe = (): object => ({
       version,
       workspace: setup.workspace.root,

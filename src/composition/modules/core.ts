@@ -4,6 +4,7 @@ import { createHistoryReader, HISTORY_READER } from '../../application/history/h
 import { INTAKE } from '../../application/history/intake/intake.js';
 import { TOOLSETS } from '../../application/operation.js';
 import type { Policy } from '../../application/policy.js';
+import type { Runtime } from '../../application/runtime.js';
 import type { WhyredError } from '../../domain/errors.js';
 import type { Mask } from '../../domain/secrets.js';
 import { GIT } from '../../ports/git.js';
@@ -12,6 +13,7 @@ import { HISTORY_STORE } from '../../ports/history-store.js';
 import { LOGGER, type Logger } from '../../ports/logger.js';
 import { QUARANTINE_STORE } from '../../ports/quarantine-store.js';
 import { MASK, WORKSPACE } from '../../ports/workspace.js';
+import { ciJob } from '../config/ci-variables.js';
 import { feature, type Feature } from '../feature.js';
 import type { Setup } from '../setup.js';
 
@@ -21,6 +23,7 @@ export interface Basics {
   readonly mask: Mask;
   readonly policy: Policy;
   readonly fault?: WhyredError;
+  startIn(workspace: string): Runtime;
 }
 
 function setupFindings({ configPath, workspace }: Setup, { policy, fault }: Basics): Finding[] {
@@ -66,7 +69,10 @@ export function core(basics: Basics): Feature {
         workspace,
       ),
     );
-    provide(GATE_SETTINGS, {}, () => ({ configuredSuites: (config.suites ?? []).map(({ name }) => name), ci: {} }));
+    provide(GATE_SETTINGS, {}, () => ({
+      configuredSuites: (config.suites ?? []).map(({ name }) => name),
+      ci: ciJob(setup.env) ?? {},
+    }));
     provide(HISTORY_READER, { store: HISTORY_STORE, intake: INTAKE }, createHistoryReader);
     provide(HEALTH_CHECKS, {}, () => async () => setupFindings(setup, basics));
   });

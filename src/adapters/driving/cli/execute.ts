@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { cutToSize, type Answer } from '../../../application/answer.js';
+import { cutToSize, UNCUT, type Answer } from '../../../application/answer.js';
 import type { Dispatcher } from '../../../application/dispatcher.js';
 import type { Operation } from '../../../application/operation.js';
 import { WhyredError } from '../../../domain/errors.js';
@@ -10,7 +10,6 @@ import { clip, plainText } from '../../../domain/text.js';
 import type { Progress } from '../../../ports/work.js';
 import { blocksOf, oneLine } from '../lines.js';
 
-const UNCUT = { page: Infinity, items: Infinity, text: Infinity };
 const SCREENFUL = { page: 40, items: 25, text: 20_000 };
 const REDRAW_MS = 80;
 const CLEAR_LINE = '\r\u001b[2K';
