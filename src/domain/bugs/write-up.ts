@@ -28,7 +28,13 @@ const STATUS_WORD: Readonly<Record<Status, string>> = {
   skipped: 'skipped',
 };
 
-export function titleOf({ cause, test }: Evidence): string {
+export function titleOf({
+  cause,
+  test,
+}: {
+  cause: Pick<Cause, 'tests'>;
+  test: Pick<Evidence['test'], 'name' | 'error'>;
+}): string {
   const others = cause.tests.length - 1;
   return `${test.name}${others > 0 ? ` and ${plural(others, 'more test')} fail` : ' fails'}: ${headline(test.error)}`;
 }

@@ -1,5 +1,6 @@
 import type { ClusterKind, FlakyTest, SlowDown, Suspect, Trend, Verdict } from '../analysis/findings.js';
 import type { Outcome } from '../outcome.js';
+import type { QuarantineEntry } from '../quarantine.js';
 import type { RunRef } from '../run.js';
 import type { TestError, Totals } from '../test-case.js';
 
@@ -89,14 +90,9 @@ export interface ReportCause {
   readonly bug?: BugLink;
 }
 
-export interface QuarantinedTest {
-  readonly id: string;
-  readonly suite?: string;
-  readonly reason: string;
-  readonly owner?: string;
-  /** A date, as 2027-01-31. */
-  readonly expires: string;
-  readonly expired: boolean;
+export interface QuarantinedTest extends Omit<QuarantineEntry, 'knownErrors'> {
+  readonly state: 'held' | 'releasable' | 'expired';
+  readonly cleanPasses: number;
 }
 
 export const VERDICT_OF_CAUSE: Readonly<Record<ClusterKind, Verdict>> = {
@@ -139,6 +135,10 @@ export function quarantineOf(
   return quarantine.find((entry) => entry.id === id && (entry.suite ?? suite) === suite);
 }
 
+export function isQuarantined(quarantine: readonly QuarantinedTest[], suite: string, id: string): boolean {
+  return (quarantineOf(quarantine, suite, id)?.state ?? 'expired') !== 'expired';
+}
+
 export function flakesOf(suites: readonly SuiteHealth[]): RankedFlake[] {
   return suites.flatMap(({ flakes }) => flakes).sort((a, b) => b.score - a.score);
 }
@@ -147,7 +147,7 @@ export function flakesOf(suites: readonly SuiteHealth[]): RankedFlake[] {
 export function flakesToQuarantine({ suites, quarantine }: HealthReport): RankedFlake[] {
   return flakesOf(suites).filter(
     ({ suite, id, passesSince, passesToConfirmFix }) =>
-      passesSince < passesToConfirmFix && quarantineOf(quarantine, suite, id)?.expired !== false,
+      passesSince < passesToConfirmFix && !isQuarantined(quarantine, suite, id),
   );
 }
 

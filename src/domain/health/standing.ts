@@ -7,6 +7,7 @@ import {
   passRateOf,
   ranToTheEnd,
   testCount,
+  type QuarantinedTest,
   type RankedFlake,
   type ReportRun,
   type SuiteHealth,
@@ -155,4 +156,9 @@ export function changesOf({ passRateChange: rate, paceChange: pace }: SuiteHealt
     rate && `The pass rate went from ${rateText(rate.before)} to ${rateText(rate.after)} at ${runLabel(rate.since)}.`,
     pace && `The whole suite has taken ${pace.factor.toFixed(1)} times as long since ${runLabel(pace.since)}.`,
   ].filter((sentence) => sentence !== undefined);
+}
+
+export function quarantineText({ state, cleanPasses, passesToRelease }: QuarantinedTest): string {
+  if (state === 'held') return `${cleanPasses} of ${passesToRelease} clean passes`;
+  return state === 'expired' ? 'expired' : 'ready for release';
 }

@@ -1,4 +1,6 @@
 import type { Cause, Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../analysis/findings.js';
+import { classOf } from '../analysis/signature.js';
+import { titleOf } from '../bugs/write-up.js';
 import type { History } from '../history.js';
 import { refOf } from '../run.js';
 import type { TestError } from '../test-case.js';
@@ -72,7 +74,9 @@ function findingsIn({ triage, ...found }: SuiteFindings, bugOf: BugOf): Finding[
     const commits = (incident?.firstBad.id === firstBad.id && incident.commits) || [];
     // Among commits that touch nothing in the stack, the first is no likelier than the rest.
     const suspect = commits.length === 1 || commits[0]?.touches.length ? commits[0] : undefined;
-    return { ...shared, bug, firstBad, lastGood, suspect, draftTitle: cause.title };
+    const name = tests[0]!.slice(classOf(tests[0]!).length + '::'.length) || tests[0]!;
+    const draftTitle = titleOf({ cause, test: { name, error: cause.error } });
+    return { ...shared, bug, firstBad, lastGood, suspect, draftTitle };
   };
   return [...failing, ...hidden]
     .filter(({ tests }) => tests.length > 0)

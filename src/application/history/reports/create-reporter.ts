@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { messageOf } from '../../../domain/errors.js';
 import { buildGrid } from '../../../domain/health/build-grid.js';
 import type { BugLink } from '../../../domain/health/health-report.js';
 import { STANDINGS, standingOf } from '../../../domain/health/standing.js';
@@ -6,7 +7,9 @@ import { suiteHealth, type SuiteFindings } from '../../../domain/health/suite-he
 import type { TestRun } from '../../../domain/run.js';
 import type { Mask } from '../../../domain/secrets.js';
 import type { BugLedger } from '../../../ports/bug-ledger.js';
+import type { QuarantineStore } from '../../../ports/quarantine-store.js';
 import type { Workspace } from '../../../ports/workspace.js';
+import { standingsOf } from '../../checkout/standings.js';
 import type { HistoryReader, Selection } from '../history-reader.js';
 import { viewOf } from '../runs/run-view.js';
 import type { Analyst } from '../verdicts/analyst.js';
@@ -17,11 +20,12 @@ interface Dependencies {
   readonly reader: HistoryReader;
   readonly analyst: Analyst;
   readonly ledger: BugLedger;
+  readonly quarantine: QuarantineStore;
   readonly workspace: Workspace;
   readonly mask: Mask;
 }
 
-export function createReporter({ reader, analyst, ledger, workspace, mask }: Dependencies): Reporter {
+export function createReporter({ reader, analyst, ledger, quarantine, workspace, mask }: Dependencies): Reporter {
   async function analyse(run: TestRun, { branch, last_n }: Selection): Promise<SuiteFindings> {
     const window = { suite: run.suite, run: run.id, last_n };
     const selection = { ...window, branch };
@@ -59,13 +63,21 @@ export function createReporter({ reader, analyst, ledger, workspace, mask }: Dep
         const health = suiteHealth(found, bugOf);
         suites.push({ found, health, rank: STANDINGS.indexOf(standingOf([health])) });
       }
+      const entries = await quarantine.read().catch((error: unknown) => {
+        note(`The quarantine list is left out. ${messageOf(error)}`);
+        return [];
+      });
+      const quarantined = await standingsOf(
+        entries.filter((entry) => runs.some((run) => (entry.suite ?? run.suite) === run.suite)),
+        reader,
+      );
       const worstFirst = suites.sort((a, b) => a.rank - b.rank);
       return {
         report: {
           project: basename(workspace.root),
           generatedAt: new Date().toISOString(),
           suites: worstFirst.map(({ health }) => health),
-          quarantine: [],
+          quarantine: quarantined,
           caveats: [...caveats],
         },
         grids: () => worstFirst.map(({ found, health }) => buildGrid(found, health)),

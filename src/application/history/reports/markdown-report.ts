@@ -14,6 +14,7 @@ import {
   intervalText,
   levelsOf,
   outlookOf,
+  quarantineText,
   rateText,
   reasonsOf,
   STANDING_SIGNS,
@@ -137,9 +138,9 @@ function sectionsOf(report: HealthReport): Section[] {
     },
     {
       title: 'In quarantine',
-      columns: ['Test', 'Reason', 'Owner', 'Until'],
-      rows: quarantine.map(({ id, reason, owner = '', expires, expired }) =>
-        row(codeCell(id), words(reason), words(owner), words(expires) + (expired ? ' **expired**' : '')),
+      columns: ['Test', 'Reason', 'Owner', 'Until', 'State'],
+      rows: quarantine.map((entry) =>
+        row(codeCell(entry.id), words(entry.reason), words(entry.owner), entry.expires, quarantineText(entry)),
       ),
       most: 15,
     },

@@ -3,11 +3,11 @@ import { line } from 'd3-shape';
 import type { JSX } from 'preact';
 import {
   flakesOf,
-  quarantineOf,
+  isQuarantined,
   type QuarantinedTest,
   type RankedFlake,
 } from '../../../../domain/health/health-report.js';
-import { intervalText } from '../../../../domain/health/standing.js';
+import { intervalText, quarantineText } from '../../../../domain/health/standing.js';
 import { runLabel } from '../../../../domain/run.js';
 import { duration, percent } from '../../../../domain/text.js';
 import { durationsOf, type Suite } from './data.js';
@@ -56,7 +56,7 @@ export function Flakes({ suites, filter, quarantine }: WithQuarantine): JSX.Elem
             Test: ({ suite, id }) => (
               <>
                 <TestLink suite={suite} id={id} />
-                {quarantineOf(quarantine, suite, id)?.expired === false && <span class="chip">quarantined</span>}
+                {isQuarantined(quarantine, suite, id) && <span class="chip">quarantined</span>}
               </>
             ),
             'Failure rate, 90% interval': (flake) => <Interval flake={flake} most={most} />,
@@ -133,12 +133,9 @@ export function Quarantine({ suites, filter, quarantine }: WithQuarantine): JSX.
           columns={{
             Test: ({ suite, id }) => <TestLink suite={suite} id={id} />,
             Reason: ({ reason }) => <span class="prose">{reason}</span>,
-            Owner: ({ owner }) => owner ?? 'none',
-            Until: ({ expires, expired }) => (
-              <span class="figure">
-                {expires} {expired && <span class="chip regression">expired</span>}
-              </span>
-            ),
+            Owner: ({ owner }) => owner,
+            Until: ({ expires }) => <span class="figure">{expires}</span>,
+            State: (entry) => <span class={`chip ${entry.state}`}>{quarantineText(entry)}</span>,
           }}
         />
       )}

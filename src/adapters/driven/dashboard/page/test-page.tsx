@@ -52,7 +52,7 @@ function History({ suite, test, held }: { suite: Suite; test: Test; held?: Quara
         {flake && <p class="caveat">Suggested fix: {flake.suggestion}</p>}
         {held && (
           <p class="caveat">
-            {held.expired ? 'Its quarantine expired on' : 'Quarantined until'} {held.expires}: {held.reason}
+            {held.state === 'expired' ? 'Its quarantine expired on' : 'Quarantined until'} {held.expires}: {held.reason}
           </p>
         )}
         {timed.length > 1 && (
