@@ -1,6 +1,7 @@
 import type { Report } from '../../../domain/report.js';
 import type { TestCase, TestError } from '../../../domain/test-case.js';
-import { errorOf, fold, groupedBy, testCase } from './cases.js';
+import { groupedBy } from '../../../domain/grouped-by.js';
+import { errorOf, fold, testCase } from './cases.js';
 import type { Findings } from './findings.js';
 import { listOf, textOf, type Json, type JsonFormat } from './format.js';
 import { LIMITS } from './limits.js';

@@ -101,12 +101,3 @@ export function together(errors: readonly (TestError | undefined)[]): TestError 
     .map(({ message, stack }) => (stack?.includes(message) ? stack : joined([message, stack])));
   return { ...known[0]!, stack: joined([...new Set(texts)], '\n\n') };
 }
-
-export function groupedBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<unknown, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}

@@ -1,6 +1,6 @@
 import type { Report } from '../../../domain/report.js';
 import type { TestCase } from '../../../domain/test-case.js';
-import { groupedBy } from './cases.js';
+import { groupedBy } from '../../../domain/grouped-by.js';
 
 /** A runner's own format says the most, so it ranks before all of these. JUnit gives the ids that CI history has. */
 const LAST_CHOICES = ['junit', 'allure', 'ctrf', 'cucumber-json', 'tap'];

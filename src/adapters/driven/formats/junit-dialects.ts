@@ -1,5 +1,6 @@
 import type { TestCase } from '../../../domain/test-case.js';
-import { fold, groupedBy, testCase, together } from './cases.js';
+import { groupedBy } from '../../../domain/grouped-by.js';
+import { fold, testCase, together } from './cases.js';
 import type { XmlElement } from './format.js';
 
 /** Producers whose repeated names mean something. From any other, a repeated name is another test. */
@@ -11,6 +12,7 @@ export interface Suite {
   readonly time?: string;
   /** Where its cases begin in the report. */
   readonly firstCase: number;
+  readonly isMochaXunit: boolean;
   holdsCases: boolean;
   producer?: Producer;
   file?: string;
@@ -31,6 +33,7 @@ export function newSuite(element: XmlElement, parent: Suite | undefined, prologu
     group: producer === 'pytest' ? '' : name,
     time,
     firstCase,
+    isMochaXunit: !element.parent && name === 'Mocha Tests',
     holdsCases: false,
     producer,
     file: file ?? filepath ?? (project === undefined ? parent?.file : name),
@@ -61,6 +64,10 @@ export function identify(
   attributes: XmlElement['attributes'],
   suite: Suite,
 ): Pick<TestCase, 'classname' | 'name' | 'project'> {
+  if (suite.isMochaXunit) {
+    // Mocha's built-in reporter, named as mocha-junit-reporter and Cypress name the same test.
+    return { classname: attributes.name ?? '', name: `${attributes.classname ?? ''} ${attributes.name ?? ''}` };
+  }
   // Without a class, the suite is all that tells same-named tests apart. pytest has one suite for everything.
   const classname = attributes.classname || attributes.class || (suite.producer === 'pytest' ? '' : suite.name);
   return {

@@ -1,5 +1,6 @@
 import type { TestCase } from '../../../domain/test-case.js';
-import { errorOf, fold, groupedBy, testCase } from './cases.js';
+import { groupedBy } from '../../../domain/grouped-by.js';
+import { errorOf, fold, testCase } from './cases.js';
 import type { Findings } from './findings.js';
 import { ancestor, child, type XmlElement, type XmlFormat } from './format.js';
 import { detached, joined } from './strings.js';

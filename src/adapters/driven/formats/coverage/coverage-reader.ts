@@ -4,7 +4,7 @@ import { sumOf } from '../../../../domain/coverage.js';
 import { WhyredError } from '../../../../domain/errors.js';
 import type { CoverageReader } from '../../../../ports/coverage-reader.js';
 import type { ReportFile } from '../../../../ports/report-reader.js';
-import { groupedBy } from '../cases.js';
+import { groupedBy } from '../../../../domain/grouped-by.js';
 import { peek, readContent } from '../content.js';
 import { withChunks } from '../disk.js';
 import { fileAt, isSkippedFolder } from '../find.js';
