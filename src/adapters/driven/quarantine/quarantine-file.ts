@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { lock } from 'proper-lockfile';
 import * as z from 'zod';
 import { codeOf, WhyredError } from '../../../domain/errors.js';
 import { DEFAULT_PASSES_TO_RELEASE, parseDay, type QuarantineEntry } from '../../../domain/quarantine.js';
@@ -50,7 +51,6 @@ export function createQuarantineFile(path: string, workspace: Workspace): Quaran
     location,
     read: async () => (await load()).tests,
     async update(revise) {
-      const { lock } = await import('proper-lockfile');
       const release = await lock(join(await workspace.ensureStateDir('locks'), 'quarantine'), {
         realpath: false,
         retries: { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true },
