@@ -10,5 +10,5 @@ export function outcomeOf(totals: Totals, problems: readonly Problem[]): Outcome
   const worst = WORST_FIRST.find((kind) => problems.some((problem) => problem.kind === kind));
   if (worst) return worst;
   if (totals.failed > 0) return 'failed';
-  return totals.passed + totals.flaky > 0 ? 'passed' : 'empty';
+  return totals.passed > 0 ? 'passed' : 'empty';
 }

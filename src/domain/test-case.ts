@@ -61,9 +61,10 @@ export function baseId({ classname, name, project }: Pick<TestCase, 'classname' 
   return project ? `${classname}::${name} [${project}]` : `${classname}::${name}`;
 }
 
-/** The four counts are disjoint and add up to `tests`. */
+/** `passed`, `failed` and `skipped` add up to `tests`. `flaky` counts those of the passes that needed a retry. */
 export function totalsOf(cases: readonly Pick<TestCase, 'status'>[]): Totals {
   const totals = { tests: cases.length, passed: 0, failed: 0, skipped: 0, flaky: 0 };
   for (const { status } of cases) totals[status]++;
+  totals.passed += totals.flaky;
   return totals;
 }

@@ -4,6 +4,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+export function groupsOf<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
+  return [...groupBy(items, keyOf).values()];
+}
+
 /** The value under a key, made on first use. */
 export function entry<K, V>(
   map: { get(key: K): V | undefined; set(key: K, value: V): unknown },

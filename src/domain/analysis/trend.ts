@@ -8,7 +8,7 @@ const LEAST_RUNS = 3;
 const SIGNIFICANT = 0.05;
 
 export function passRateOf(totals: readonly Totals[]): number | undefined {
-  const passed = sumOf(totals, (one) => one.passed + one.flaky);
+  const passed = sumOf(totals, (one) => one.passed);
   const executed = passed + sumOf(totals, (one) => one.failed);
   // Rounded down, so that a failure never reads as none.
   return executed > 0 ? Math.floor((passed * 1e6) / executed) / 1e6 : undefined;

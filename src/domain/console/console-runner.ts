@@ -62,7 +62,7 @@ export function countOf(line: string, kinds: string): number {
 }
 
 export function totals(passed: number, failed: number, skipped: number, flaky = 0): Totals {
-  return { tests: passed + failed + skipped + flaky, passed, failed, skipped, flaky };
+  return { tests: passed + failed + skipped, passed, failed, skipped, flaky };
 }
 
 export function lastIndexOf(lines: readonly string[], pattern: RegExp): number {

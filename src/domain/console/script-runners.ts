@@ -186,7 +186,7 @@ export const playwright: ConsoleRunner = (lines) => {
   const isPlaywright = lastStart >= 0 || failures.length > 0 || blocks.some((block) => / passed \(/.test(block));
   const summaries = (isPlaywright ? blocks : []).map((block) =>
     totals(
-      countOf(block, 'passed'),
+      countOf(block, 'passed|flaky'),
       countOf(block, 'failed'),
       countOf(block, 'skipped|interrupted|did not run'),
       countOf(block, 'flaky'),

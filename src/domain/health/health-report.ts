@@ -112,9 +112,9 @@ export function ranToTheEnd({ outcome }: ReportRun): boolean {
 
 /** Undefined for a run whose counts cannot be trusted: the half of a crashed run that did run may all have passed. */
 export function passRateOf(run: ReportRun): number | undefined {
-  const { passed, flaky, failed } = run.totals;
+  const { passed, failed } = run.totals;
   const unexplained = run.outcome === 'failed' && failed === 0;
-  return ranToTheEnd(run) && !unexplained ? (passed + flaky) / (passed + flaky + failed) : undefined;
+  return ranToTheEnd(run) && !unexplained ? passed / (passed + failed) : undefined;
 }
 
 export function findingsOf(suites: readonly SuiteHealth[], verdict: Verdict): (Finding & { suite: string })[] {

@@ -1,6 +1,6 @@
 import type { Report } from '../../../domain/report.js';
 import type { TestCase, TestError } from '../../../domain/test-case.js';
-import { groupedBy } from '../../../domain/grouped-by.js';
+import { groupsOf } from '../../../domain/analysis/grouping.js';
 import { errorOf, fold, testCase } from './cases.js';
 import type { Findings } from './findings.js';
 import { listOf, textOf, type Json, type JsonFormat } from './format.js';
@@ -52,7 +52,7 @@ export class AllureResults {
 
   report(): Report {
     this.attempts.sort((a, b) => a.start - b.start);
-    const tests = groupedBy(this.attempts, ({ key }) => key).map((tries) => fold(tries.map(({ result }) => result)));
+    const tests = groupsOf(this.attempts, ({ key }) => key).map((tries) => fold(tries.map(({ result }) => result)));
     for (const each of tests) this.out.add(each);
     return this.out.report();
   }

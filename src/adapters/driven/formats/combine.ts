@@ -1,6 +1,6 @@
 import type { Report } from '../../../domain/report.js';
 import type { TestCase } from '../../../domain/test-case.js';
-import { groupedBy } from '../../../domain/grouped-by.js';
+import { groupsOf } from '../../../domain/analysis/grouping.js';
 
 /** A runner's own format says the most, so it ranks before all of these. JUnit gives the ids that CI history has. */
 const LAST_CHOICES = ['junit', 'allure', 'ctrf', 'cucumber-json', 'tap'];
@@ -21,7 +21,7 @@ function rankOf(format: string): number {
 
 export function combine(found: readonly Report[]): readonly Report[] {
   const reports = found.some(({ foreign }) => !foreign) ? found.filter(({ foreign }) => !foreign) : found;
-  const families = groupedBy(reports, ({ format }) => format).sort(
+  const families = groupsOf(reports, ({ format }) => format).sort(
     (a, b) => rankOf(a[0]!.format) - rankOf(b[0]!.format),
   );
   if (families.length < 2) return reports;

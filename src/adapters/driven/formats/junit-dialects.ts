@@ -1,5 +1,5 @@
 import type { TestCase } from '../../../domain/test-case.js';
-import { groupedBy } from '../../../domain/grouped-by.js';
+import { groupsOf } from '../../../domain/analysis/grouping.js';
 import { fold, testCase, together } from './cases.js';
 import type { XmlElement } from './format.js';
 
@@ -112,7 +112,7 @@ const REPEATS: Readonly<Record<Producer, (same: TestCase[]) => TestCase[]>> = {
 };
 
 export function foldRepeats(suite: Suite, cases: readonly TestCase[]): TestCase[] {
-  return groupedBy(cases, ({ classname, name }) => `${classname}\n${name}`).flatMap((same) =>
+  return groupsOf(cases, ({ classname, name }) => `${classname}\n${name}`).flatMap((same) =>
     same.length > 1 ? REPEATS[suite.producer!](same) : same,
   );
 }

@@ -1,5 +1,5 @@
 import type { TestCase } from '../../../domain/test-case.js';
-import { groupedBy } from '../../../domain/grouped-by.js';
+import { groupsOf } from '../../../domain/analysis/grouping.js';
 import { errorOf, fold, testCase } from './cases.js';
 import type { Findings } from './findings.js';
 import { ancestor, child, type XmlElement, type XmlFormat } from './format.js';
@@ -83,7 +83,7 @@ function invocationOf(element: XmlElement, out: Findings): Invocation {
 
 function foldRetries(invocations: readonly Invocation[]): TestCase[] {
   const isEarly = ({ retried, maybeRetried }: Invocation): boolean => retried || maybeRetried;
-  return groupedBy(invocations, ({ method }) => method).flatMap((ofMethod) => {
+  return groupsOf(invocations, ({ method }) => method).flatMap((ofMethod) => {
     // Times are in whole seconds, so within one second the attempts go before the result.
     ofMethod.sort((a, b) =>
       a.startedAt === b.startedAt ? +isEarly(b) - +isEarly(a) : a.startedAt < b.startedAt ? -1 : 1,

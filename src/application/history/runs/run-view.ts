@@ -42,7 +42,7 @@ export function toneOfOutcome(outcome: Outcome): Tone {
 
 /** "3 failed, 95 passed, 2 skipped of 100 tests" */
 export function countsText({ tests, passed, failed, skipped, flaky }: Totals): string {
-  const parts = Object.entries({ failed, passed, 'passed on a retry': flaky, skipped }).filter(
+  const parts = Object.entries({ failed, passed: passed - flaky, 'passed on a retry': flaky, skipped }).filter(
     ([, count]) => count > 0,
   );
   if (parts.length === 0) return 'no tests';
@@ -127,10 +127,10 @@ export function renderBreakdown(view: RunBreakdown): Doc {
     list(view.skipped.map(({ id, reason }) => [id, toned('muted', reason ? ` – ${reason}` : '')])),
     table(
       ['Suite', 'Failed', 'Passed', 'Skipped'],
-      view.suites.map(({ name, failed, passed, flaky, skipped }) => [
+      view.suites.map(({ name, failed, passed, skipped }) => [
         name || '(unnamed)',
         count(failed, 'bad'),
-        count(passed + flaky, 'good'),
+        count(passed, 'good'),
         count(skipped, 'warn'),
       ]),
     ),

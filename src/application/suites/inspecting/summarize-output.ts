@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { assembleRun } from '../../../domain/assemble-run.js';
 import { readConsole } from '../../../domain/console/read-console.js';
 import { WhyredError } from '../../../domain/errors.js';
-import { groupedBy } from '../../../domain/grouped-by.js';
+import { groupsOf } from '../../../domain/analysis/grouping.js';
 import { clip, plural } from '../../../domain/text.js';
 import { MASK } from '../../../ports/workspace.js';
 import { code, heading, text, toned } from '../../doc.js';
@@ -42,7 +42,7 @@ export const summarizeOutput = defineOperation({
       [{ file: '', format: framework, cases: log.failures, problems: log.problems, metadata: {} }],
       mask,
     );
-    const byFile = groupedBy(
+    const byFile = groupsOf(
       results.filter(({ status }) => status === 'failed'),
       ({ file }) => file,
     );
@@ -84,7 +84,7 @@ export const summarizeOutput = defineOperation({
       text(toned('bad', `${problem.kind}: `), problem.message),
       code(problem.text ?? ''),
     ]),
-    ...groupedBy(failures, ({ file }) => file).flatMap((members) => [
+    ...groupsOf(failures, ({ file }) => file).flatMap((members) => [
       heading(members[0]!.file ?? 'File not named'),
       ...members.flatMap((failure) => [text(toned('bad', failure.name)), code(failure.text)]),
     ]),

@@ -27,7 +27,9 @@ function SuiteLine({ suite }: { suite: Suite }): JSX.Element {
   const run = judgedRun(suite);
   const standing = standingOf([suite]);
   const { passed, failed, flaky, skipped } = run.totals;
-  const counts = Object.entries({ failed, retried: flaky, passed, skipped }).filter(([, tests]) => tests > 0);
+  const counts = Object.entries({ failed, retried: flaky, passed: passed - flaky, skipped }).filter(
+    ([, tests]) => tests > 0,
+  );
   const [problems, more] = useFirst(run.problems, 3);
   return (
     <li class={`suite-line ${standing}`}>

@@ -4,7 +4,7 @@ import { sumOf } from '../../../../domain/coverage.js';
 import { WhyredError } from '../../../../domain/errors.js';
 import type { CoverageReader } from '../../../../ports/coverage-reader.js';
 import type { ReportFile } from '../../../../ports/report-reader.js';
-import { groupedBy } from '../../../../domain/grouped-by.js';
+import { groupsOf } from '../../../../domain/analysis/grouping.js';
 import { peek, readContent } from '../content.js';
 import { withChunks } from '../disk.js';
 import { fileAt, isSkippedFolder } from '../find.js';
@@ -51,7 +51,7 @@ export const coverageReader: CoverageReader = {
     const named = fileAt(location);
     if (named.length > 0) return named;
     const latestFirst = (await under(location, 0)).sort((a, b) => b.modifiedAt - a.modifiedAt);
-    return groupedBy(latestFirst, ({ path }) => dirname(path)).map((files) => {
+    return groupsOf(latestFirst, ({ path }) => dirname(path)).map((files) => {
       const fresh = files.filter(({ modifiedAt }) => files[0]!.modifiedAt - modifiedAt < SAME_RUN_MS);
       return fresh.sort((a, b) => rankOf(a.path) - rankOf(b.path))[0]!;
     });

@@ -53,8 +53,9 @@ const cobertura: XmlFormat<Tally> = {
       const { number, hits, 'condition-coverage': conditions = '' } = element.attributes;
       const file = out.file(owner.filename ?? owner.name ?? '');
       const method = ancestor(element, 'method')?.attributes;
+      // A class lists its methods' lines again. Under a method, Istanbul lists only the declaration, which is no statement.
+      if (method) return file.mark('functions', `${owner.name} ${method.name} ${method.signature}`, Number(hits) > 0);
       file.mark('lines', Number(number), Number(hits) > 0);
-      if (method) file.mark('functions', `${owner.name} ${method.name} ${method.signature}`, Number(hits) > 0);
       const [, covered = 0, total = 0] = /\((\d+)\/(\d+)\)/.exec(conditions) ?? [];
       for (let i = 0; i < Math.min(+total, LIMITS.branchesInLine); i++)
         file.mark('branches', `${number}.${i}`, i < +covered);
