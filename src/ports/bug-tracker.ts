@@ -32,6 +32,8 @@ export interface TrackerProject {
   /** What the bug and its comments have reported. */
   sightings(bug: TrackedBug): Promise<readonly string[]>;
   comment(bug: TrackedBug, prose: Prose, sightings: readonly string[]): Promise<void>;
+  /** Takes over a later report's given title, priority, labels and files. Absent where people have triaged the bug. */
+  amend?(bug: TrackedBug, report: BugReport): Promise<TrackedBug>;
   /** False when the workflow or the account's rights do not allow it. */
   move(bug: TrackedBug, to: 'open' | 'declined'): Promise<boolean>;
   /** Absent where naming a bug's address links the two. */

@@ -64,6 +64,19 @@ it('drafts the same bug once and twelve different ones twelve times', async () =
   expect(draftsIn(dir)).toHaveLength(12);
 });
 
+it('revises a cause’s draft and keeps what its user wrote', async () => {
+  const { dir } = shop();
+  await cli(dir, ['bug', 'discount', '--labels', 'cart']);
+  const [draft] = draftsIn(dir);
+  writeFileSync(draft, Buffer.from(`\ufeff${readFileSync(draft, 'utf8')}My own note`, 'utf16le'));
+  await cli(dir, ['bug', 'discount', '--summary', 'Discount lost', '--description', 'Why', '--priority', 'High']);
+  await cli(dir, ['bug', 'discount']);
+  expect(draftsIn(dir)).toEqual([draft]);
+  expect(readFileSync(draft, 'utf8')).toMatch(
+    /title: Discount lost\npriority: High\nlabels:\s+- cart[^]*My own note[^]*Why/,
+  );
+});
+
 it('writes a bug from its test, keeps it through a refusal, and files it with its edits', async () => {
   server = await SERVICES.Jira.start();
   const { dir, bad } = shop(JIRA);
@@ -149,7 +162,7 @@ it('has doctor try the credentials', async () => {
   server = await SERVICES.Jira.start();
   const dir = scratch({ 'whyred.config.json': JIRA });
   const check = async (env) =>
-    (await cli(dir, ['doctor', '--json'], { env })).json.findings.find(({ subject }) => subject === 'bug tracker');
+    (await cli(dir, ['doctor', '--json'], { env })).json.checks.find(({ subject }) => subject === 'bug tracker');
   expect(await check({})).toMatchObject({ status: 'warning', remedy: expect.stringContaining('JIRA_EMAIL') });
   expect(await check({ ...server.env, JIRA_API_TOKEN: 'expired' })).toMatchObject({ status: 'error' });
   expect(await check(server.env)).toMatchObject({ status: 'ok' });

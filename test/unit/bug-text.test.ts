@@ -53,6 +53,13 @@ it('text reads back from Markdown as it was, so that a draft files what it showe
   );
 });
 
+it.each(['**'.repeat(1200) + 'a' + '**'.repeat(1200), '> '.repeat(20_000) + 'a'])(
+  'shows deep nesting %# verbatim',
+  (deep) => {
+    expect(JSON.stringify(expand(markdown(deep)))).toContain(deep);
+  },
+);
+
 it('no text closes its fence', () => {
   fc.assert(
     fc.property(text, (any) => void expect(Lexer.lex(markdownBlock(any)).map(({ type }) => type)).toEqual(['code'])),

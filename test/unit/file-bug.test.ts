@@ -61,6 +61,16 @@ describe.each(Object.entries(SERVICES))('one bug per cause in %s', (_name, { sta
     expect(shape()).toEqual(['open 1', 'open 1']);
   });
 
+  it('keeps two causes in their own bugs after a run in which they looked like one', async () => {
+    const file = machine();
+    await file({ cause: 'a' });
+    const second = await file({ cause: 'b' });
+    await file({ cause: ['a', 'b'], run: '2' });
+    await file({ cause: ['b', 'a'], run: '2' });
+    expect((await file({ cause: 'b', run: '3' })).bug.key).toBe(second.bug.key);
+    expect((await file({ cause: 'a', run: '3' })).bug.key).not.toBe(second.bug.key);
+  });
+
   it('withdraws its bug when another machine filed one at the same moment', async () => {
     const tracker = connect(server.env);
     const overtaken = {

@@ -23,7 +23,7 @@ export function composeBug(wording: Wording, evidence: Evidence | undefined, mas
     ...(summary && summary.length > LONGEST_TITLE ? [paragraph(summary)] : []),
     { kind: 'markdown', text: description },
   ];
-  const common = { title: summary ?? titleOf(evidence!), priority, labels };
+  const common = { title: summary ?? titleOf(evidence!), titleIsGiven: summary !== undefined, priority, labels };
   if (!evidence) {
     const recurrence = [paragraph('Reported again.'), ...words];
     const fingerprints = [wordsDigest(mask(summary!), mask(description))];
@@ -55,7 +55,7 @@ export function safeToSend(report: BugReport, mask: Mask, extraLabels: readonly 
   const line = (text: string): string => clean(text).replace(/\s+/g, ' ').trim();
   return {
     ...report,
-    title: clip(line(report.title), LONGEST_TITLE),
+    title: clip(line(report.title), LONGEST_TITLE) || 'Untitled',
     priority: report.priority && line(report.priority),
     labels: [...new Set([...report.labels, ...extraLabels].map(line))].filter(Boolean),
     tests: report.tests.map(clean),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { wordsDigest } from '../../domain/bugs/bug.js';
 import { toMarkdown } from '../../domain/bugs/prose.js';
-import { verdictWords, type Evidence } from '../../domain/bugs/write-up.js';
+import { mayBeDefect, verdictWords, type Evidence } from '../../domain/bugs/write-up.js';
 import { WhyredError } from '../../domain/errors.js';
 import { WORKSPACE } from '../../ports/workspace.js';
 import { code, fields, list, table, toned } from '../doc.js';
@@ -111,12 +111,15 @@ export function createBug(kind: TrackerKind): Operation {
   });
 }
 
-function objectionTo({ cause, test }: Evidence, call: Call): WhyredError | undefined {
-  if (cause.verdict !== 'flaky' && cause.verdict !== 'outage') return undefined;
-  const judged = `${test.id} is judged ${cause.verdict === 'outage' ? 'an ' : ''}${verdictWords(cause)}`;
+function objectionTo({ cause, test, cluster }: Evidence, call: Call): WhyredError | undefined {
+  const settled = cluster?.kind === 'outage' || cluster?.kind === 'intermittent' ? cluster : undefined;
+  if (mayBeDefect(cause) && !settled) return undefined;
+  const judged = settled
+    ? `belongs to an ${settled.kind} cluster`
+    : `is judged ${cause.verdict === 'outage' ? 'an ' : ''}${verdictWords(cause)}`;
   return new WhyredError(
     'input',
-    `${judged}, so it is not filed as a product defect. ${cause.evidence[0] ?? ''}`.trim(),
+    `${test.id} ${judged}, so it is not filed as a product defect. ${(settled ?? cause).evidence[0] ?? ''}`.trim(),
     `To file it all the same, ${call.origin === 'cli' ? 'add --force' : 'pass force: true'}.`,
   );
 }

@@ -37,6 +37,11 @@ export interface DeliveryOptions {
   readonly words?: string;
 }
 
+const DRAFT_WORDS: Partial<Record<Filing['action'], string>> = {
+  created: 'Saved a draft:',
+  commented: 'Added to this cause’s draft:',
+};
+
 export function canFile({ tracker, drafts }: Pick<Deps, 'tracker' | 'drafts'>): boolean {
   return tracker !== drafts && tracker.lacks.length === 0;
 }
@@ -53,15 +58,7 @@ export async function deliver(report: BugReport, options: DeliveryOptions, deps:
   if (!canFile(deps)) {
     const { action, bug } = await saveDraft();
     const why = tracker === drafts ? '' : ` Nothing was sent: ${tracker.name} needs ${tracker.lacks.join(', ')}.`;
-    const did =
-      action === 'created'
-        ? 'Saved a draft:'
-        : action === 'commented'
-          ? 'Added to this cause’s draft:'
-          : 'This bug is drafted already:';
-    if (action !== 'created' && (report.priority || report.labels.length > policy.labels.length)) {
-      call.note('A draft keeps its first priority and labels. Edit its file to change them.');
-    }
+    const did = DRAFT_WORDS[action] ?? 'This bug is drafted already:';
     return {
       summary: `${did} ${bug.key}.${why}`,
       action: 'drafted',
@@ -80,7 +77,10 @@ export async function deliver(report: BugReport, options: DeliveryOptions, deps:
     const message = `${error.message.replace(/\.?$/, '.')} The bug is kept as a draft: ${bug.key}.`;
     throw new WhyredError(error.kind, message, `${error.remedy ?? ''} "whyred bug --drafts" files it later.`.trim());
   }
-  if (words && filing.action === 'unchanged') call.note('Your summary and description were not added to it.');
+  if (filing.action !== 'created' && filing.action !== 'linked') {
+    if (words && filing.action === 'unchanged') call.note('Your summary and description were not added to it.');
+    if (report.priority) call.note('It keeps the priority that it has.');
+  }
   // A damaged draft must not turn a filed bug into an error.
   const superseded = await (await drafts.open(call)).find(report.fingerprints).catch(() => []);
   for (const { key } of superseded) await retire(key, deps);

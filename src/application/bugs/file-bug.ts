@@ -61,7 +61,7 @@ export async function fileBug(
     const bug = await existingBug(report, records, project);
     if (!bug) return create(report, context);
     const remembered = records.flatMap(({ key, reportedRuns }) => (key === bug.key ? reportedRuns : []));
-    return addTo(bug, report, remembered, context);
+    return addTo((await project.amend?.(bug, report)) ?? bug, report, remembered, context);
   });
 }
 
@@ -174,13 +174,15 @@ async function writeOnce<T>(
 }
 
 async function remember(
-  { key, id, url, title }: TrackedBug,
+  { key, id, url, title, fingerprints: marked }: TrackedBug,
   { fingerprints, tests, sightings }: BugReport,
   { ledger, project }: Context,
   { isNew = false } = {},
 ): Promise<void> {
   for (const fingerprint of fingerprints) {
     await ledger.update(project.id, fingerprint, (stored) => {
+      // Two causes that have a bug each keep it, even if one run's failures make them look like one.
+      if (stored?.key !== undefined && stored.key !== key && !isNew && !marked.includes(fingerprint)) return stored;
       const before = stored?.key === key && !isNew ? stored : undefined;
       return {
         tracker: project.id,

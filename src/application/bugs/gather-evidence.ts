@@ -1,10 +1,14 @@
 import * as z from 'zod';
-import type { Cause } from '../../domain/analysis/findings.js';
-import type { Evidence } from '../../domain/bugs/write-up.js';
+import type { Cause, Suspect } from '../../domain/analysis/findings.js';
+import { projectFrames } from '../../domain/analysis/frames.js';
+import { rankSuspects } from '../../domain/analysis/incidents.js';
+import { mayBeDefect, type Evidence } from '../../domain/bugs/write-up.js';
 import { WhyredError } from '../../domain/errors.js';
 import { STATUS_OF_CODE } from '../../domain/history.js';
 import { refOf, runLabel, type TestRun } from '../../domain/run.js';
+import type { TestError } from '../../domain/test-case.js';
 import { someOf } from '../../domain/text.js';
+import { GIT } from '../../ports/git.js';
 import { HISTORY_STORE } from '../../ports/history-store.js';
 import type { Resolved } from '../../ports/token.js';
 import { common } from '../arguments.js';
@@ -21,7 +25,13 @@ export const subjectArguments = {
   run: common.run,
 };
 
-export const evidenceNeeds = { reader: HISTORY_READER, store: HISTORY_STORE, analyst: ANALYST, suites: SUITE_SERVICE };
+export const evidenceNeeds = {
+  reader: HISTORY_READER,
+  store: HISTORY_STORE,
+  analyst: ANALYST,
+  suites: SUITE_SERVICE,
+  git: GIT,
+};
 
 type Subject = z.output<z.ZodObject<typeof subjectArguments>>;
 type Deps = Resolved<typeof evidenceNeeds>;
@@ -52,17 +62,31 @@ export async function gatherEvidence(subject: Subject, deps: Deps, call: Call): 
     const status = comparable && STATUS_OF_CODE[packed.statuses[packed.tests.indexOf(number)] ?? 0];
     return status ? [{ run: refOf(packed.run), status }] : [];
   });
-  const incidents =
-    cause.verdict === 'regression'
-      ? await analyst.incidents({ suite: run.suite, branch: run.branch, run: run.id })
-      : [];
-  const commits = incidents.find(({ tests }) => tests.includes(testId))?.commits;
   const [latest] = await store.listRuns({ suite: run.suite, branch: run.branch, scope: 'full', after: run, limit: 1 });
   if (latest && latest.environment === run.environment) {
     const [passed] = await store.results(latest.id, { ids: [testId], statuses: ['passed'] });
     if (passed) call.note(`The evidence is from ${runLabel(run)}. The test has passed since, in ${runLabel(latest)}.`);
   }
-  return { run, cause, test, history, commits, reproduce: await suites.reproduce(run, test) };
+  const [commits, reproduce] = await Promise.all([suspectsOf(cause, test.error, deps), suites.reproduce(run, test)]);
+  // A verdict uses no later run, but by now the later runs may have settled it.
+  const clusters = cause.verdict === 'undecided' ? await analyst.clusters({ suite: run.suite }) : [];
+  const cluster = clusters.find(
+    ({ fingerprints, builds }) => fingerprints.includes(cause.id) && builds.includes(refOf(run).build),
+  );
+  return { run, cause, test, history, commits, reproduce, cluster };
+}
+
+async function suspectsOf(cause: Cause, { stack }: TestError, { git }: Deps): Promise<Suspect[] | undefined> {
+  const [good, bad] = [cause.lastGood?.commit, cause.firstBad.commit];
+  if (good === undefined || bad === undefined || good === bad || !mayBeDefect(cause)) return undefined;
+  const commits = await git.commitsBetween(good, bad);
+  return (
+    commits &&
+    rankSuspects(
+      commits,
+      projectFrames(stack).map(({ file }) => file),
+    )
+  );
 }
 
 async function byTest({ testName, suite, run: selected }: Subject, deps: Deps, call: Call): Promise<Located> {

@@ -13,6 +13,8 @@ export interface BugReport {
   /** The ways its cause shows itself, 16 hex digits each. A bug that carries any of them is this cause's. */
   readonly fingerprints: readonly string[];
   readonly title: string;
+  /** The caller chose the title, rather than whyred. */
+  readonly titleIsGiven?: boolean;
   readonly body: Prose;
   readonly priority?: string;
   readonly labels: readonly string[];

@@ -3,7 +3,7 @@ import { headline } from '../analysis/signature.js';
 import { runLabel } from '../run.js';
 import { plural, shortCommit, someOf } from '../text.js';
 import { facts, link, section, strong, type Prose } from './prose.js';
-import { overview, reasons, suspects, timeline, whatFailed, type Evidence } from './write-up.js';
+import { mayBeDefect, overview, reasons, suspects, timeline, whatFailed, type Evidence } from './write-up.js';
 
 export const CLASSIFICATIONS = ['product-defect', 'test-issue', 'environment'] as const;
 export type Classification = (typeof CLASSIFICATIONS)[number];
@@ -43,8 +43,8 @@ export function fiveWhys(evidence: Evidence): readonly Why[] {
 }
 
 function onset({ cause, commits }: Evidence): string | undefined {
-  const { verdict, firstBad, lastGood } = cause;
-  if (verdict === 'flaky' || verdict === 'outage') return cause.evidence[0];
+  const { firstBad, lastGood } = cause;
+  if (!mayBeDefect(cause)) return cause.evidence[0];
   if (!lastGood) return undefined;
   const span = `It passed in ${runLabel(lastGood)} and first failed in ${runLabel(firstBad)}.`;
   const [likeliest] = commits ?? [];

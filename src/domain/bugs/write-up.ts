@@ -1,4 +1,4 @@
-import type { Cause, Judgement, Suspect } from '../analysis/findings.js';
+import type { Cause, Cluster, Judgement, Suspect } from '../analysis/findings.js';
 import { headline } from '../analysis/signature.js';
 import { refOf, runLabel, type RunRef, type TestRun } from '../run.js';
 import type { Status, TestError, TestResult } from '../test-case.js';
@@ -18,6 +18,8 @@ export interface Evidence {
   readonly reproduce?: string;
   /** The likeliest first. */
   readonly commits?: readonly Suspect[];
+  /** For an undecided cause: how all of history, later runs included, sees it. */
+  readonly cluster?: Cluster;
 }
 
 const SHOWN = { tests: 30, commits: 10, stretches: 8, output: 2_000 };
@@ -37,6 +39,10 @@ export function titleOf({
 }): string {
   const others = cause.tests.length - 1;
   return `${test.name}${others > 0 ? ` and ${plural(others, 'more test')} fail` : ' fails'}: ${headline(test.error)}`;
+}
+
+export function mayBeDefect({ verdict }: Judgement): boolean {
+  return verdict !== 'flaky' && verdict !== 'outage';
 }
 
 export function verdictWords({ verdict, confidence, leaning }: Judgement): string {
@@ -63,7 +69,9 @@ export function overview({ run, cause, commits }: Evidence): Block {
     Suite: [[run.suite, run.branch && `branch ${run.branch}`, run.environment].filter(Boolean).join(', ')],
     'First bad build': runSpans(firstBad),
     'Last good build': lastGood ? runSpans(lastGood) : ['none on record'],
-    [only ? 'First bad commit' : 'First commit seen failing']: commit && [code(commit)],
+    [only && cause.verdict === 'regression' ? 'First bad commit' : 'First commit seen failing']: commit && [
+      code(commit),
+    ],
   });
 }
 
@@ -125,8 +133,10 @@ export function timeline({ history }: Evidence): Block {
   return bullets(history.length > 0 ? [[total], ...lines] : []);
 }
 
-export function reasons({ cause }: Evidence): Block {
-  return bullets(cause.evidence.map((sentence) => [sentence]));
+export function reasons({ cause, cluster }: Evidence): Block {
+  const hindsight =
+    cluster && cluster.kind !== 'one-off' ? [`Across all runs, its cluster is of the kind "${cluster.kind}".`] : [];
+  return bullets([...cause.evidence, ...hindsight].map((sentence) => [sentence]));
 }
 
 export function bugBody(evidence: Evidence): Prose {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { appendFile, readdir, rename } from 'node:fs/promises';
+import { readdir, rename } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { dump, load } from 'js-yaml';
 import * as z from 'zod';
@@ -27,9 +27,11 @@ const frontMatter = z.object({
   fingerprints: z.array(z.string().regex(/^[\da-f]{16}$/)).min(1),
 });
 
+type Facts = Pick<BugReport, keyof typeof frontMatter.shape>;
+
 const FOOTER_LINE = /^From whyred\..*\n*/gm;
 
-/** A draft is one Markdown file that its user may edit. It is added to, and never written over. */
+/** A draft is one Markdown file that its user may edit. Its text is added to, and never replaced. */
 export function createDrafts(workspace: Workspace): Drafts {
   const folder = join(workspace.stateDir, 'drafts');
   const pathOf = (key: string): string => join(folder, basename(key));
@@ -44,17 +46,14 @@ export function createDrafts(workspace: Workspace): Drafts {
       .sort();
   }
 
-  async function read(key: string): Promise<BugReport> {
+  async function open(key: string): Promise<{ facts: Facts; written: string }> {
     const content = (await readText(pathOf(key))).replace(/\r\n?/g, '\n');
     try {
       const [head, yaml] = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*$/m.exec(content) ?? [];
       if (yaml === undefined) throw new Error('its front matter is missing');
       const parsed = frontMatter.safeParse(load(yaml));
       if (!parsed.success) throw new Error(`"${String(parsed.error.issues[0]!.path[0])}" is missing or malformed`);
-      const written = content.slice(content.indexOf(head!) + head!.length);
-      const body: Prose = [{ kind: 'markdown', text: withoutMarkers(written.replace(FOOTER_LINE, '')) }];
-      const attachments = parsed.data.attachments.map((path) => resolve(workspace.root, path));
-      return { ...parsed.data, attachments, body, recurrence: body, sightings: sightingsIn(written) };
+      return { facts: parsed.data, written: content.slice(content.indexOf(head!) + head!.length) };
     } catch (error) {
       const message = `The draft ${key} cannot be read: ${firstLine(messageOf(error))}.`;
       throw new WhyredError(
@@ -63,6 +62,24 @@ export function createDrafts(workspace: Workspace): Drafts {
         'Mend the lines between its two "---" lines, or delete it and draft it again.',
       );
     }
+  }
+
+  async function read(key: string): Promise<BugReport> {
+    const { facts, written } = await open(key);
+    const body: Prose = [{ kind: 'markdown', text: withoutMarkers(written.replace(FOOTER_LINE, '')) }];
+    const attachments = facts.attachments.map((path) => resolve(workspace.root, path));
+    return { ...facts, attachments, body, recurrence: body, sightings: sightingsIn(written) };
+  }
+
+  async function save(key: string, facts: Facts, written: string): Promise<TrackedBug> {
+    const { title, priority = null, tests, fingerprints } = facts;
+    const labels = [...new Set(facts.labels)];
+    const attachments = [...new Set(facts.attachments.map((file) => workspace.display(file)))];
+    const seenAt = new Date(facts.seenAt).toISOString();
+    const yaml = dump({ title, priority, labels, attachments, tests, seenAt, fingerprints }, { lineWidth: -1 });
+    await workspace.ensureStateDir('drafts');
+    await writeAtomically(pathOf(key), `---\n${yaml}---${written}`);
+    return { key, title, fingerprints, state: 'open' };
   }
 
   async function get(key: string): Promise<TrackedBug | undefined> {
@@ -101,17 +118,28 @@ export function createDrafts(workspace: Workspace): Drafts {
           }
           return found;
         },
-        async create({ title, priority, labels, attachments, tests, seenAt, fingerprints, body, sightings }) {
-          const slug = (title.toLowerCase().match(/[a-z\d]+/g) ?? ['bug']).slice(0, 6).join('-').slice(0, 48);
-          const path = join(await workspace.ensureStateDir('drafts'), `${slug}-${fingerprints[0]}.md`);
-          const shown = attachments.map((file) => workspace.display(file));
-          const facts = { title, priority: priority ?? null, labels, attachments: shown, tests };
-          const yaml = dump({ ...facts, seenAt: new Date(seenAt).toISOString(), fingerprints }, { lineWidth: -1 });
-          await writeAtomically(path, `---\n${yaml}---\n${withFooter(body, sightings)}`);
-          return { key: workspace.display(path), title, fingerprints, state: 'open' };
+        create(report) {
+          const slug = (report.title.toLowerCase().match(/[a-z\d]+/g) ?? ['bug']).slice(0, 6).join('-').slice(0, 48);
+          const key = workspace.display(pathOf(`${slug}-${report.fingerprints[0]}.md`));
+          return save(key, report, `\n${withFooter(report.body, report.sightings)}`);
         },
         sightings: async ({ key }) => (await read(key)).sightings,
-        comment: ({ key }, prose, sightings) => appendFile(pathOf(key), withFooter(prose, sightings)),
+        async comment({ key }, prose, sightings) {
+          const { facts, written } = await open(key);
+          await save(key, facts, `${written.trimEnd()}\n${withFooter(prose, sightings)}`);
+        },
+        async amend({ key }, report) {
+          const { facts, written } = await open(key);
+          const amended = {
+            ...facts,
+            title: report.titleIsGiven ? report.title : facts.title,
+            priority: report.priority ?? facts.priority,
+            labels: [...facts.labels, ...report.labels],
+            attachments: report.attachments.length > 0 ? report.attachments : facts.attachments,
+            seenAt: Math.max(facts.seenAt, report.seenAt),
+          };
+          return save(key, amended, written);
+        },
         move: () => Promise.resolve(false),
       }),
   };

@@ -5,6 +5,7 @@ import { BREAK } from '../../../domain/markdown.js';
 
 /** Emphasis is matched in more than linear time, and nesting by recursion, so text past these is shown verbatim. */
 const LONGEST_PARAGRAPH = 5_000;
+const MOST_MARKS = 400;
 const TOO_DEEP = /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){20}/m;
 
 /**
@@ -62,7 +63,8 @@ function listOf({ items, ordered, start }: Tokens.List): Block[] {
 }
 
 function inline(text: string): Span[] {
-  return text.length > LONGEST_PARAGRAPH ? [text] : spansOf(Lexer.lexInline(text));
+  const marks = text.match(/(?<!\\)[*_[~]/g)?.length ?? 0;
+  return text.length > LONGEST_PARAGRAPH || marks > MOST_MARKS ? [text] : spansOf(Lexer.lexInline(text));
 }
 
 function spansOf(tokens: readonly Token[]): Span[] {
