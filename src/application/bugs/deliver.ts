@@ -87,7 +87,7 @@ export async function deliver(report: BugReport, options: DeliveryOptions, deps:
   return described(filing, tracker.name);
 }
 
-export async function retire(draft: string, { drafts, ledger }: Deps): Promise<void> {
+async function retire(draft: string, { drafts, ledger }: Deps): Promise<void> {
   await drafts.archive(draft);
   for (const { tracker, fingerprint, key } of await ledger.list()) {
     if (key === draft) await ledger.update(tracker, fingerprint, () => undefined);

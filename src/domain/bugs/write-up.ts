@@ -50,7 +50,7 @@ export function verdictWords({ verdict, confidence, leaning }: Judgement): strin
   return verdict === 'undecided' && leaning ? `undecided (leaning ${leaning}, ${chance})` : `${verdict} (${chance})`;
 }
 
-export function runSpans(run: RunRef): Span[] {
+function runSpans(run: RunRef): Span[] {
   return [link(runLabel(run), run.url), `, ${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`];
 }
 
