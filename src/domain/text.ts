@@ -1,5 +1,6 @@
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  // The first toLocaleString of a process takes over 10 ms.
+  return `${count < 1000 ? count : count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
 }
 
 /** Keeps the start, and never splits a surrogate pair. */

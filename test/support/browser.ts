@@ -4,13 +4,16 @@ import { fileURLToPath } from 'node:url';
 
 const RUNNERS = fileURLToPath(new URL('../runners/', import.meta.url));
 const CHROMIUM = process.env.CHROMIUM_PATH ?? '/usr/bin/chromium';
-const require = createRequire(RUNNERS);
+const require = createRequire(`${RUNNERS}package.json`);
 
 export const hasBrowser = existsSync(CHROMIUM) && existsSync(`${RUNNERS}node_modules/playwright-core`);
 
 export function launchBrowser() {
   // Chromium cannot make its sandbox as root.
-  return require('playwright-core').chromium.launch({ executablePath: CHROMIUM, chromiumSandbox: process.getuid?.() !== 0 });
+  return require('playwright-core').chromium.launch({
+    executablePath: CHROMIUM,
+    chromiumSandbox: process.getuid?.() !== 0,
+  });
 }
 
 /** axe's serious and critical findings on the page as it stands. */

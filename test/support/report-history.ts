@@ -14,7 +14,7 @@ export const failed = (name: string, message: string, extra = {}) => ({
 /** A workspace whose store holds the runs, each `{ cases, ...facts }`, as builds 101, 102, … of main. */
 export async function workspaceWith(runs, files = {}) {
   const root = scratch(files);
-  const { store } = storesIn(root);
+  const store = storesIn(root).history;
   for (const [i, { cases, ...facts }] of runs.entries()) {
     const build = String(101 + i);
     const commit = `c${build}`.padEnd(40, 'e');

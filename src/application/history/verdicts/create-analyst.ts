@@ -111,7 +111,7 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
     return Promise.all(
       incidents.map(async (incident) => {
         const [good, bad] = [incident.lastGood?.commit, incident.firstBad.commit];
-        if (good === undefined || bad === undefined || good === bad) return incident;
+        if (incident.fixedIn || good === undefined || bad === undefined || good === bad) return incident;
         const range = `${good}..${bad}`;
         if (!ranges.has(range) && !asked.has(range) && asked.size < MOST_RANGES)
           asked.set(range, git.commitsBetween(good, bad));

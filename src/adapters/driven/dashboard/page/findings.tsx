@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { findingsOf, VERDICT_TITLES, VERDICTS, type Finding } from '../../../../domain/health/health-report.js';
 import { standingOf, type Standing } from '../../../../domain/health/standing.js';
 import { runLabel } from '../../../../domain/run.js';
-import { percent } from '../../../../domain/text.js';
+import { percent, shortCommit } from '../../../../domain/text.js';
 import type { Suite } from './data.js';
 import { Glyph } from './marks.js';
 import { Bug, Card, Commit, count, Entry, Nothing, Outside, Stack, TestLink, TestList, useFirst } from './parts.js';
@@ -16,12 +16,27 @@ const WITHOUT_FINDINGS: Readonly<Partial<Record<Standing, string>>> = {
 
 type Located = Finding & { readonly suite: string };
 
-export function FindingEntry({ finding, startOpen }: { finding: Located; startOpen?: boolean }): JSX.Element {
+interface EntryProps {
+  finding: Located;
+  /** How many lines of evidence show while it is folded. */
+  evidenceShown?: number;
+  startOpen?: boolean;
+}
+
+export function FindingEntry({ finding, evidenceShown = 0, startOpen }: EntryProps): JSX.Element {
   const { verdict, error, tests, suite, firstBad, lastGood, suspect, bug } = finding;
+  const evidence = [
+    suspect && `Likeliest commit: ${shortCommit(suspect.sha)} “${suspect.subject}” by ${suspect.author}.`,
+    ...finding.evidence,
+    firstBad &&
+      `First bad: ${runLabel(firstBad)}. Last good: ${lastGood ? runLabel(lastGood) : 'none recorded'}. Confidence: ${percent(finding.confidence)}.`,
+    !bug && finding.draftTitle && `Draft bug title: ${finding.draftTitle}`,
+  ].flatMap((line) => (line ? <li>{line}</li> : []));
   return (
     <Entry
       glyph={<Glyph mark={verdict} />}
       title={finding.title}
+      teaser={evidenceShown > 0 && <ul class="evidence">{evidence.slice(0, evidenceShown)}</ul>}
       startOpen={startOpen}
       subtitle={
         <>
@@ -45,30 +60,20 @@ export function FindingEntry({ finding, startOpen }: { finding: Located; startOp
         </>
       }
     >
-      <ul class="evidence">
-        {finding.evidence.map((line) => (
-          <li>{line}</li>
-        ))}
-        {firstBad && (
-          <li>
-            First bad: {runLabel(firstBad)}. Last good: {lastGood ? runLabel(lastGood) : 'none recorded'}. Confidence:{' '}
-            {percent(finding.confidence)}.
-          </li>
-        )}
-        {suspect && (
-          <li>
-            Likeliest commit: <Commit sha={suspect.sha} /> “{suspect.subject}” by {suspect.author}.
-          </li>
-        )}
-        {!bug && finding.draftTitle && <li>Draft bug title: {finding.draftTitle}</li>}
-      </ul>
+      <ul class="evidence">{evidence}</ul>
       {tests.length > 1 && <TestList suite={suite} ids={tests} />}
       <Stack error={error} />
     </Entry>
   );
 }
 
-function VerdictList({ findings, first }: { findings: readonly Located[]; first: number }): JSX.Element {
+interface ListProps {
+  findings: readonly Located[];
+  first: number;
+  evidenceShown: number;
+}
+
+function VerdictList({ findings, first, evidenceShown }: ListProps): JSX.Element {
   const [shown, more] = useFirst(findings, first);
   return (
     <div class="verdict-list">
@@ -78,7 +83,7 @@ function VerdictList({ findings, first }: { findings: readonly Located[]; first:
       </div>
       <ul>
         {shown.map((finding) => (
-          <FindingEntry key={`${finding.suite} ${finding.tests[0]}`} finding={finding} />
+          <FindingEntry key={`${finding.suite} ${finding.tests[0]}`} finding={finding} evidenceShown={evidenceShown} />
         ))}
       </ul>
     </div>
@@ -102,10 +107,11 @@ export function Findings({ suites, filter }: { suites: readonly Suite[]; filter:
     spare -= extra;
     return 1 + extra;
   });
+  const evidenceShown = Math.min(4, Math.floor((2 * spare) / (ROOM - spare)));
   return (
     <Card id="findings" title={standing === 'red' ? 'Why it is red' : 'Failures'}>
       {lists.map((findings, i) => (
-        <VerdictList key={findings[0]!.verdict} findings={findings} first={firsts[i]!} />
+        <VerdictList key={findings[0]!.verdict} findings={findings} first={firsts[i]!} evidenceShown={evidenceShown} />
       ))}
       {lists.length === 0 && <Nothing filtered={filter.active}>{WITHOUT_FINDINGS[standing] ?? ''}</Nothing>}
     </Card>

@@ -4,10 +4,9 @@ import { ranToTheEnd, VERDICT_TITLES, type ReportRun } from '../../../../domain/
 import { hasError, MARKS, type Mark } from '../../../../domain/health/test-grid.js';
 import { runLabel } from '../../../../domain/run.js';
 import { causesOf, marksOf, type Group, type Suite, type Test } from './data.js';
-import { MARK_WORDS, MarkLabel, shapeOf } from './marks.js';
+import { MARK_WORDS, MarkLabel, RunMark, RunMarkLabel, shapeOf } from './marks.js';
 import { Card, count, Nothing, TestLink, useFirst, useWidth } from './parts.js';
-import { runTicks, warningShape } from './run-chart.js';
-import { IncompleteLabel } from './trends.js';
+import { RunNames } from './run-chart.js';
 import type { Filter } from './view.js';
 
 const ROW_HEIGHT = 24;
@@ -54,17 +53,8 @@ function useColumns(runs: readonly ReportRun[], width: number): [Columns, JSX.El
 function Axis({ columns: { runs, cell } }: { columns: Columns }): JSX.Element {
   return (
     <svg class="axis" width={runs.length * cell} height={30} aria-hidden="true">
-      {runTicks(runs, cell).map((run) => (
-        <>
-          <text x={(run + 1) * cell} y={12} text-anchor="end">
-            {runs[run]!.build.slice(-12)}
-          </text>
-          <path class="rule" d={`M${(run + 0.5) * cell} 17v10`} />
-        </>
-      ))}
-      {runs.map(
-        (run, i) => !ranToTheEnd(run) && <path class="mark incomplete" d={warningShape((i + 0.5) * cell, 23)} />,
-      )}
+      <RunNames runs={runs} xOf={(run) => (run + 0.5) * cell} y={12} width={runs.length * cell} />
+      {runs.map((run, i) => !ranToTheEnd(run) && <RunMark kind="incomplete" x={(i + 0.5) * cell} y={22} />)}
     </svg>
   );
 }
@@ -184,7 +174,7 @@ export function Legend({ suites, tests }: { suites: readonly Suite[]; tests: rea
       {used.map((mark) => (
         <MarkLabel mark={mark} />
       ))}
-      {suites.some(({ runs }) => !runs.every(ranToTheEnd)) && <IncompleteLabel />}
+      {suites.some(({ runs }) => !runs.every(ranToTheEnd)) && <RunMarkLabel kind="incomplete" />}
     </span>
   );
 }

@@ -45,6 +45,25 @@ export function shapeOf(mark: Mark, x: number, y: number, width: number, height:
   }
 }
 
+/** Marks of whole runs, beside those of single results. */
+export const RUN_MARKS = {
+  regression: { words: 'A regression began', shape: (x: number, y: number) => `M${x} ${y - 5}l8 5l-8 5z` },
+  outage: { words: MARK_WORDS.outage, shape: (x: number, y: number) => box(x, y, 5, 14) },
+  incomplete: {
+    words: 'Incomplete run',
+    shape: (x: number, y: number) => `${box(x, y - 2, 3, 8)}${box(x, y + 5.5, 3, 3)}`,
+  },
+  aside: {
+    words: 'Other branch or environment',
+    shape: (x: number, y: number) => `M${x - 2.5} ${y}a2.5 2.5 0 1 0 0-.01z`,
+  },
+} as const;
+type RunMarkKind = keyof typeof RUN_MARKS;
+
+export function RunMark({ kind, x, y }: { kind: RunMarkKind; x: number; y: number }): JSX.Element {
+  return <path class={`mark ${kind}`} d={RUN_MARKS[kind].shape(x, y)} />;
+}
+
 /** Always beside words that say the same. */
 export function Glyph({ mark }: { mark: Mark }): JSX.Element {
   return (
@@ -54,11 +73,22 @@ export function Glyph({ mark }: { mark: Mark }): JSX.Element {
   );
 }
 
-export function MarkLabel({ mark, children }: { mark: Mark; children?: string }): JSX.Element {
+export function MarkLabel({ mark }: { mark: Mark }): JSX.Element {
   return (
     <span class="mark-label">
       <Glyph mark={mark} />
-      {children ?? MARK_WORDS[mark]}
+      {MARK_WORDS[mark]}
+    </span>
+  );
+}
+
+export function RunMarkLabel({ kind }: { kind: RunMarkKind }): JSX.Element {
+  return (
+    <span class="mark-label">
+      <svg class="glyph" viewBox="0 0 14 14" aria-hidden="true">
+        <RunMark kind={kind} x={6} y={7} />
+      </svg>
+      {RUN_MARKS[kind].words}
     </span>
   );
 }

@@ -131,12 +131,14 @@ interface EntryProps {
   title: string;
   subtitle: ComponentChildren;
   side: ComponentChildren;
+  /** Stands in for the body while it is folded. */
+  teaser?: ComponentChildren;
   startOpen?: boolean;
   children: ComponentChildren;
 }
 
 /** A list item that unfolds. Its links stay outside the button, where a screen reader can reach them. */
-export function Entry({ glyph, title, subtitle, side, startOpen = false, children }: EntryProps): JSX.Element {
+export function Entry({ glyph, title, subtitle, side, teaser, startOpen = false, children }: EntryProps): JSX.Element {
   const [open, setOpen] = useState(startOpen);
   return (
     <li class="entry">
@@ -149,7 +151,7 @@ export function Entry({ glyph, title, subtitle, side, startOpen = false, childre
         <div class="entry-subtitle">{subtitle}</div>
       </div>
       <div class="entry-side">{side}</div>
-      {open && <div class="entry-body">{children}</div>}
+      {(open || teaser) && <div class={open ? 'entry-body' : 'entry-body teaser'}>{open ? children : teaser}</div>}
     </li>
   );
 }

@@ -4,27 +4,45 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { ranToTheEnd, type ReportRun } from '../../../../domain/health/health-report.js';
 import { runLabel } from '../../../../domain/run.js';
-import { MARK_WORDS, shapeOf } from './marks.js';
+import { tail } from '../../../../domain/text.js';
+import { RUN_MARKS, RunMark } from './marks.js';
 import { useWidth } from './parts.js';
 
 const MARGIN = { top: 20, right: 8, bottom: 20, left: 52 };
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
-export const warningShape = (x: number, y: number): string => `M${x} ${y - 5}l5 9h-10z`;
-
 /** What the pointer or the arrow keys are on. */
-export function runText(run: ReportRun, value: string): string {
-  const events = run.incidents.map((kind) => (kind === 'outage' ? MARK_WORDS[kind] : 'A regression began'));
+function runText(run: ReportRun, value: string): string {
+  const events = run.incidents.map((kind) => RUN_MARKS[kind].words);
   return [runLabel(run), run.aside && run.branch, value, !ranToTheEnd(run) && run.outcome, ...events]
     .filter(Boolean)
     .join(' · ');
 }
 
+interface NamesProps {
+  runs: readonly ReportRun[];
+  xOf: (run: number) => number;
+  y: number;
+  width: number;
+}
+
 /** The names of a few runs, far enough apart to read, always with the last. */
-export function runTicks(runs: readonly ReportRun[], pixelsApart: number): number[] {
-  const longest = Math.min(12, Math.max(...runs.slice(-5).map(({ build }) => build.length)));
-  const every = Math.ceil((longest * 7 + 36) / pixelsApart);
-  return runs.flatMap((_, i) => ((runs.length - 1 - i) % every === 0 ? [i] : []));
+export function RunNames({ runs, xOf, y, width }: NamesProps): JSX.Element {
+  const names = runs.map(({ build }) => tail(build, 12));
+  const half = 3.5 * Math.max(...names.slice(-5).map(({ length }) => length));
+  const every = Math.ceil(((3 * half + 26) * runs.length) / width);
+  return (
+    <>
+      {names.map(
+        (name, run) =>
+          (runs.length - 1 - run) % every === 0 && (
+            <text x={Math.max(half, Math.min(xOf(run), width - half))} y={y} text-anchor="middle">
+              {name}
+            </text>
+          ),
+      )}
+    </>
+  );
 }
 
 interface Props {
@@ -104,21 +122,17 @@ export function RunChart({ title, summary, runs, values, format, scale, height, 
                 </text>
               </>
             ))}
-            {runTicks(runs, (width - MARGIN.left) / runs.length).map((run) => (
-              <text x={x(run) + 6} y={height - 4} text-anchor="end">
-                {runs[run]!.build.slice(-12)}
-              </text>
-            ))}
+            <RunNames runs={runs} xOf={x} y={height - 4} width={width} />
             <path class="area" d={area(across, floor, down).curve(curveMonotoneX)(own) ?? ''} />
             {runs.map((run, i) => (
               <>
                 {(changeAt === undefined ? run.incidents : []).map((kind) => (
                   <>
                     <path class={`onset ${kind}`} d={`M${x(i)} 12V${floor}`} />
-                    <path class={`mark ${kind}`} d={shapeOf(kind, x(i), 7, 7, 14)} />
+                    <RunMark kind={kind} x={x(i)} y={7} />
                   </>
                 ))}
-                {!ranToTheEnd(run) && <path class="mark incomplete" d={warningShape(x(i), floor - 5)} />}
+                {!ranToTheEnd(run) && <RunMark kind="incomplete" x={x(i)} y={floor - 9} />}
               </>
             ))}
             {changeAt !== undefined && changeAt >= 0 && (
@@ -130,9 +144,7 @@ export function RunChart({ title, summary, runs, values, format, scale, height, 
               </>
             )}
             <path class="line" d={line(across, down).curve(curveMonotoneX)(own) ?? ''} />
-            {known.map(
-              (point) => runs[point.run]!.aside && <circle class="aside" cx={across(point)} cy={down(point)} r={2.5} />,
-            )}
+            {known.map((point) => runs[point.run]!.aside && <RunMark kind="aside" x={across(point)} y={down(point)} />)}
             {active !== undefined && <path class="cursor" d={`M${x(active)} ${MARGIN.top}V${floor}`} />}
             {[active === undefined ? own.at(-1) : pointed].map(
               (point) => point && <circle class="point" cx={across(point)} cy={down(point)} r={4} />,

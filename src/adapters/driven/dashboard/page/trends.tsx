@@ -4,22 +4,11 @@ import { passRateOf, ranToTheEnd } from '../../../../domain/health/health-report
 import { changesOf, durationText, rateText, levelsOf } from '../../../../domain/health/standing.js';
 import { plural } from '../../../../domain/text.js';
 import type { Suite } from './data.js';
-import { MarkLabel } from './marks.js';
+import { RunMarkLabel } from './marks.js';
 import { Card, Nothing } from './parts.js';
-import { RunChart, warningShape } from './run-chart.js';
+import { RunChart } from './run-chart.js';
 
-const CHART_HEIGHT = 150;
-
-export function IncompleteLabel(): JSX.Element {
-  return (
-    <span class="mark-label">
-      <svg class="glyph" viewBox="0 0 14 14" aria-hidden="true">
-        <path class="mark incomplete" d={warningShape(7, 7)} />
-      </svg>
-      Incomplete run
-    </span>
-  );
-}
+const CHART_HEIGHT = 136;
 
 function Against({ now, usual }: { now: string; usual?: string | false }): JSX.Element {
   return (
@@ -78,19 +67,11 @@ function Charts({ suite }: { suite: Suite }): JSX.Element {
         <p class="caveat">{change}</p>
       ))}
       <p class="legend">
-        {runs.some(({ incidents }) => incidents.includes('regression')) && (
-          <MarkLabel mark="regression">Regression began</MarkLabel>
+        {(['regression', 'outage'] as const).map(
+          (kind) => runs.some(({ incidents }) => incidents.includes(kind)) && <RunMarkLabel kind={kind} />,
         )}
-        {runs.some(({ incidents }) => incidents.includes('outage')) && <MarkLabel mark="outage" />}
-        {!runs.every(ranToTheEnd) && <IncompleteLabel />}
-        {runs.some(({ aside }) => aside) && (
-          <span class="mark-label">
-            <svg class="glyph" viewBox="0 0 14 14" aria-hidden="true">
-              <circle class="aside" cx={7} cy={7} r={3} />
-            </svg>
-            Other branch or environment
-          </span>
-        )}
+        {!runs.every(ranToTheEnd) && <RunMarkLabel kind="incomplete" />}
+        {runs.some(({ aside }) => aside) && <RunMarkLabel kind="aside" />}
       </p>
     </>
   );
@@ -98,7 +79,7 @@ function Charts({ suite }: { suite: Suite }): JSX.Element {
 
 export function Trends({ suites }: { suites: readonly Suite[] }): JSX.Element {
   const [chosen, choose] = useState<string>();
-  const suite = suites.find(({ name }) => name === chosen) ?? suites[0]!;
+  const suite = suites.find(({ name }) => name === chosen) ?? suites.find(({ runs }) => runs.length > 1) ?? suites[0]!;
   const picker = suites.length > 1 && (
     <select aria-label="Suite to chart" value={suite.name} onChange={(event) => choose(event.currentTarget.value)}>
       {suites.map(({ name }) => (
