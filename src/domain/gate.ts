@@ -1,7 +1,7 @@
 import { headline } from './analysis/signature.js';
 import { FAILED, SKIPPED, type PackedRun, type TestDirectory } from './history.js';
 import { covers, isExpired, knowsError, type QuarantineEntry } from './quarantine.js';
-import { runLabel, trackedEdits, type TestRun } from './run.js';
+import { runLabel, sameCommit, trackedEdits, type TestRun } from './run.js';
 
 /** Why the gate is shut. */
 export interface Blocker {
@@ -15,13 +15,6 @@ export interface Blocker {
 export interface Excuse {
   readonly id: string;
   readonly reason: string;
-}
-
-/** Commits may be abbreviated on either side. */
-export function sameCommit(a: string | undefined, b: string | undefined): boolean {
-  if (a === undefined || b === undefined) return false;
-  const [short, long] = [a.toLowerCase(), b.toLowerCase()].sort((x, y) => x.length - y.length) as [string, string];
-  return short === long || (short.length >= 7 && long.startsWith(short));
 }
 
 export function expiredEntries(entries: readonly QuarantineEntry[], now: number): Blocker[] {

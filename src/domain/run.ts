@@ -65,9 +65,15 @@ export interface RunRecord {
   readonly parts: readonly RunPart[];
 }
 
+/** Reports often abbreviate commits. */
+export function sameCommit(a: string | undefined, b: string | undefined): boolean {
+  if (a === undefined || b === undefined) return false;
+  return a === b || (Math.min(a.length, b.length) >= 7 && (a.startsWith(b) || b.startsWith(a)));
+}
+
 /** Unknown commits are never the same: a pass after an unseen edit is a fix, not a flake. */
 export function sameCode(a: TestRun, b: TestRun): boolean {
-  return a.commit !== undefined && a.commit === b.commit && a.dirty === b.dirty && a.environment === b.environment;
+  return sameCommit(a.commit, b.commit) && a.dirty === b.dirty && a.environment === b.environment;
 }
 
 /** The part of `dirty` that running tests does not change, as they may by leaving files behind. */

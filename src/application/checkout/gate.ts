@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { WhyredError } from '../../domain/errors.js';
-import { expiredEntries, judgeRun, sameCommit, type Blocker, type Excuse } from '../../domain/gate.js';
-import { refOf, runLabel, trackedEdits, type TestRun } from '../../domain/run.js';
+import { expiredEntries, judgeRun, type Blocker, type Excuse } from '../../domain/gate.js';
+import { refOf, runLabel, sameCommit, trackedEdits, type TestRun } from '../../domain/run.js';
 import { plural, shortCommit } from '../../domain/text.js';
 import { GIT, type CodeState } from '../../ports/git.js';
 import { HISTORY_STORE, type HistoryStore } from '../../ports/history-store.js';

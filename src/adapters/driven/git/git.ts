@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { lstatSync } from 'node:fs';
 import { lstat, readFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { CodeState, Commit, Git, LastChanges } from '../../../ports/git.js';
 import { isInside } from '../files/workspace.js';
+import { LOG_FORMAT, parseLog, runGit } from './run-git.js';
 
 /** Larger files count by size and date: they are rarely source, and hashing them would delay every run. */
 const LARGEST_HASHED_FILE = 2 ** 20;
@@ -37,23 +37,8 @@ function writtenAt(path: string): number {
 
 /** `notCode` are absolute paths whose changes never count, such as the quarantine list. */
 export function createGit(root: string, notCode: readonly string[] = []): Git {
-  function git(dir: string | undefined, ...args: string[]): Promise<string | undefined> {
-    // The checkout may be a stranger's: its fsmonitor hook is a command. No index lock is taken, either.
-    const safe = [
-      '--no-optional-locks',
-      '-c',
-      'core.fsmonitor=false',
-      '-c',
-      'core.quotePath=false',
-      '-c',
-      'log.showSignature=false',
-    ];
-    return new Promise((resolve) => {
-      execFile('git', [...safe, ...args], { cwd: dir ?? root, maxBuffer: 2 ** 28, timeout: 60_000 }, (error, stdout) =>
-        resolve(error ? undefined : stdout),
-      );
-    });
-  }
+  const git = (dir: string | undefined, ...args: string[]): Promise<string | undefined> =>
+    runGit(dir ?? root, args).catch(() => undefined);
 
   const isCode = (top: string, path: string): boolean =>
     !notCode.some((place) => basename(place) === basename(path) && isInside(place, join(top, path)));
@@ -102,7 +87,9 @@ export function createGit(root: string, notCode: readonly string[] = []): Git {
         files('--others', '--exclude-standard'),
       ]);
       if (!seconds || !tracked || !untracked) return undefined;
-      const code = [...tracked, ...untracked.filter((path) => !isOutput(top, path, ignoring))].filter((path) => isCode(top, path));
+      const code = [...tracked, ...untracked.filter((path) => !isOutput(top, path, ignoring))].filter((path) =>
+        isCode(top, path),
+      );
       const known = new Set(tracked.map((path) => join(top, path)));
       const committedAt = Number(seconds) * 1000;
       return {
@@ -129,26 +116,17 @@ export function createGit(root: string, notCode: readonly string[] = []): Git {
 
     async commitsBetween(good, bad, dir): Promise<Commit[] | undefined> {
       if (!isHash(good) || !isHash(bad)) return undefined;
-      const format = '--format=%x00%H%n%an%n%aI%n%s';
       const log = await git(
         dir,
         'log',
         '--reverse',
         '--topo-order',
         `--max-count=${MOST_COMMITS}`,
-        '--name-only',
-        '--no-renames',
-        format,
+        ...LOG_FORMAT,
         `${good}..${bad}`,
         '--',
       );
-      return log
-        ?.split('\0')
-        .slice(1)
-        .map((entry) => {
-          const [sha = '', author = '', date = '', subject = '', ...files] = entry.split('\n');
-          return { sha, author, date, subject, files: files.filter(Boolean) };
-        });
+      return log === undefined ? undefined : parseLog(log);
     },
   };
 }

@@ -1,3 +1,5 @@
 import type { Operation } from '../../operation.js';
+import { findCulprit } from './find-culprit.js';
+import { rerunFailures } from './rerun-failures.js';
 
-export const provingOperations: readonly Operation[] = [];
+export const provingOperations: readonly Operation[] = [rerunFailures, findCulprit];

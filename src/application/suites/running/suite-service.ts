@@ -7,7 +7,7 @@ import { createMask, looksSecret, type Mask } from '../../../domain/secrets.js';
 import { DEFAULT_TIMEOUT_SECONDS, type Profile, type Suite } from '../../../domain/suite.js';
 import type { TestResult } from '../../../domain/test-case.js';
 import { plainText, someOf, tail } from '../../../domain/text.js';
-import type { Git } from '../../../ports/git.js';
+import type { CodeState, Git } from '../../../ports/git.js';
 import type { HistoryStore } from '../../../ports/history-store.js';
 import type { CommandResult, RunRequest, SuiteRunner, TestSelection } from '../../../ports/suite-runner.js';
 import { token } from '../../../ports/token.js';
@@ -46,6 +46,8 @@ export interface SuiteService {
   select(name?: string, projectPath?: string): Promise<Suite>;
   /** Failures, crashes, time-outs and cancellation are outcomes of the run, not errors. */
   run(suite: Suite, options: RunOptions, work: Work): Promise<SuiteRun>;
+  /** The code that a run would now be recorded on. */
+  codeState(suite: Suite): Promise<CodeState | undefined>;
   /** Runs the suite's set-up command. Undefined when it has none. */
   setUp(suite: Suite, options: RunOptions, work: Work): Promise<(CommandResult & { readonly ok: boolean }) | undefined>;
   /** A shell line that runs the test from the workspace. Undefined when whyred does not know how to run its suite. */
@@ -139,6 +141,7 @@ export function createSuiteService(deps: Dependencies): SuiteService {
     list,
     select,
     run,
+    codeState: (suite) => git.state(suite.cwd, runner.reportLocations(suite, suite.cwd)),
     async setUp(suite, options, work) {
       if (suite.setup === undefined) return undefined;
       const { request, mask } = prepare(suite, options);
