@@ -28,7 +28,7 @@ it('finds any break in few runs, with or without a good commit', () =>
     fc.asyncProperty(breaks, fc.boolean(), async ([last, at], knowsGood) => {
       const found = await search(last, knowsGood ? '0' : undefined, (commit) => (commit >= at ? 'fail' : 'pass'));
       expect(found).toMatchObject({ outcome: 'found', culprit: String(at) });
-      expect(found.runs).toBeLessThanOrEqual(2 * Math.log2(last + 1) + 11);
+      expect(found.runs).toBeLessThanOrEqual(2 * Math.log2(last + 1) + 12);
     }),
     { seed: 1 },
   ));

@@ -95,7 +95,8 @@ export async function bisect({ graph, bad, good, repeats, sample }: Search): Pro
       continue;
     }
 
-    if (suspects.length === 0 || (await judge(earliest, repeats)) === 'good') {
+    // The failure that led the search here is no part of the proof.
+    if (suspects.length === 0 || (await judge(earliest, repeats + 1)) === 'good') {
       goods.push(bads.pop()!);
       if (bads.length === 0) return { outcome: 'flaky', commit: earliest };
       continue;
