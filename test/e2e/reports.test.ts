@@ -54,6 +54,19 @@ describe('the health report', () => {
     expect(json.summary).toContain('Build 131 passed, but a regression is still open');
   });
 
+  it('keeps a regression whole when a damaged run lost some of its tests', async () => {
+    const runs = eventfulRuns();
+    const cases = runs.at(-1).cases.filter(({ name }) => name === 'adds tax');
+    const root = await workspaceWith([...runs, { cases, problems: [{ kind: 'damaged', message: 'Cut short.' }] }]);
+    expect((await cli(root, ['report', '--json'])).json.summary).toContain('1 regression in 2 tests.');
+  });
+
+  it('names the branch that a pass speaks for', async () => {
+    const root = await workspaceWith([{ cases: [] }, { branch: 'fix', cases: ['works'] }]);
+    expect((await cli(root, ['report'])).stdout).toContain('Build 102 on fix is sound');
+    expect((await cli(root, ['report', '--branch', 'main'])).stdout).toContain('Build 101 ran no tests');
+  });
+
   it('judges by the worst suite', async () => {
     const root = await workspaceWith([{ suite: 'api', cases: [] }, { cases: ['works'] }]);
     expect((await cli(root, ['report', '--json'])).json.summary).toMatch(
@@ -164,6 +177,14 @@ describe('posting', () => {
     const unset = await cli(eventful, ['post', '--to', 'teams'], { env: { SLACK_WEBHOOK_URL: slack.webhook } });
     expect(unset).toMatchObject({ code: 2, stderr: expect.stringContaining('TEAMS_WEBHOOK_URL') });
     expect((await cli(eventful, ['post', '--read-only'], { env })).code).toBe(2);
+    expect(slack.requests).toEqual([]);
+  });
+
+  it('has doctor check the form of an address without showing it or sending anything', async () => {
+    const mistyped = { ...env, TEAMS_WEBHOOK_URL: WEBHOOK_SECRET };
+    const { stdout } = await cli(eventful, ['doctor', '--json'], { env: mistyped });
+    expect(stdout).toMatch(/TEAMS_WEBHOOK_URL is not a web address/);
+    expect(stdout).not.toContain(WEBHOOK_SECRET);
     expect(slack.requests).toEqual([]);
   });
 

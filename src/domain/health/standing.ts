@@ -1,5 +1,5 @@
 import type { Outcome } from '../outcome.js';
-import { runLabel } from '../run.js';
+import { runLabel, type RunRef } from '../run.js';
 import { clip, duration, percent, plural, someOf } from '../text.js';
 import {
   findingsOf,
@@ -45,13 +45,19 @@ export function standingOf(suites: readonly SuiteHealth[]): Standing {
   return findingsOf(suites, 'regression').length > 0 ? 'unsettled' : 'sound';
 }
 
+/** "build 1042", for where the commit is shown apart. */
+export function runName({ id, build }: RunRef): string {
+  return runLabel({ id, build });
+}
+
 export function headlineOf(suites: readonly SuiteHealth[]): string {
   const standing = standingOf(suites);
   if (standing === 'no-data') return 'No runs are recorded yet';
   const open = standing === 'unsettled' ? ', but a regression is still open' : '';
   if (suites.length === 1) {
     const run = judgedRun(suites[0]!);
-    const name = clip(runLabel({ ...run, commit: undefined }), 60);
+    const elsewhere = run.branch && suites[0]!.runs.some(({ branch }) => branch !== run.branch);
+    const name = clip(`${runName(run)}${elsewhere ? ` on ${run.branch}` : ''}`, 70);
     return `${name[0]!.toUpperCase()}${name.slice(1)} ${standing === 'sound' ? 'is sound' : OUTCOME_WORDS[run.outcome]}${open}`;
   }
   const unsound = suites.filter((suite) => judgedRun(suite).outcome !== 'passed');
@@ -68,7 +74,10 @@ export function reasonsOf(suites: readonly SuiteHealth[]): string {
     runs.reduce((sum, run) => sum + run.totals[count], 0);
   const troubles = runs.flatMap((run) => {
     const subject = suites.length === 1 ? 'The run' : `Suite ${clip(run.suite, 60)}`;
-    if (!ranToTheEnd(run)) return [`${subject} ${OUTCOME_WORDS[run.outcome]}, so it cannot vouch for the code.`];
+    if (!ranToTheEnd(run)) {
+      const told = suites.length === 1 ? 'Such a run' : `${subject} ${OUTCOME_WORDS[run.outcome]}, so it`;
+      return [`${told} cannot vouch for the code.`];
+    }
     return run.problems.length > 0 ? [`${subject} failed outside any test.`] : [];
   });
   const notes =

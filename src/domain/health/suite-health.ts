@@ -57,13 +57,17 @@ function findingsIn({ triage, ...found }: SuiteFindings, bugOf: BugOf): Finding[
   const incidents = found.incidents.filter(({ fixedIn }) => !fixedIn);
   const failed = new Set(triage.failures.filter(({ status }) => status === 'failed').map(({ id }) => id));
   const failing = triage.causes.map((cause) => ({ ...cause, tests: cause.tests.filter((id) => failed.has(id)) }));
-  const regressed = new Set(failing.flatMap(({ verdict, tests }) => (verdict === 'regression' ? tests : [])));
-  const hidden = incidents.map((incident) => ({
-    ...incident,
-    tests: incident.tests.filter((id) => !regressed.has(id)),
-    evidence: ['It is still open, though the latest run does not show it.', ...incident.evidence],
-  }));
+  const regressions = failing.filter(({ verdict }) => verdict === 'regression');
+  const regressionOf = new Map(regressions.flatMap((cause) => cause.tests.map((id) => [id, cause])));
   const incidentOf = new Map(incidents.flatMap((incident) => incident.tests.map((id) => [id, incident])));
+  // A broken test that this run skipped or lost stays with its regression.
+  const hidden = incidents.flatMap((incident) => {
+    const tests = incident.tests.filter((id) => !regressionOf.has(id));
+    const shown = incident.tests.map((id) => regressionOf.get(id)).find(Boolean);
+    if (shown) shown.tests = [...new Set([...shown.tests, ...tests])];
+    const evidence = ['It is still open, though the latest run does not show it.', ...incident.evidence];
+    return shown ? [] : { ...incident, tests, evidence };
+  });
 
   const findingOf = (cause: Cause, rank: number): Finding => {
     const { verdict, confidence, title, tests, evidence, firstBad, lastGood } = cause;

@@ -55,12 +55,7 @@ function payloadOf({ title, summary, sections, footer }: ChatMessage): object {
 
 export function createSlackNotifier(http: Http, url: string): Notifier {
   const renew = 'The webhook was removed or its channel archived. Make a new one and set SLACK_WEBHOOK_URL.';
-  const send = webhook(http, {
-    name: 'Slack',
-    baseUrl: url,
-    addressVariable: 'SLACK_WEBHOOK_URL',
-    remedies: { 403: renew, 404: renew, 410: renew },
-  });
+  const send = webhook(http, 'Slack', url, { 403: renew, 404: renew, 410: renew });
   return {
     service: 'slack',
     async post(message, work) {

@@ -53,12 +53,7 @@ function payloadOf({ title, summary, sections, footer }: ChatMessage): object {
 
 export function createTeamsNotifier(http: Http, url: string): Notifier {
   const renew = 'Copy the address of a Teams workflow that posts webhook alerts into TEAMS_WEBHOOK_URL, whole.';
-  const send = webhook(http, {
-    name: 'Teams',
-    baseUrl: url,
-    addressVariable: 'TEAMS_WEBHOOK_URL',
-    remedies: { 400: renew, 401: renew, 403: renew, 404: renew, 410: renew },
-  });
+  const send = webhook(http, 'Teams', url, { 400: renew, 401: renew, 403: renew, 404: renew, 410: renew });
   return {
     service: 'teams',
     async post(message, work) {

@@ -8,7 +8,7 @@ import type { HealthReport } from '../../../domain/health/health-report.js';
 import { headlineOf, outlookOf, reasonsOf } from '../../../domain/health/standing.js';
 import { someOf } from '../../../domain/text.js';
 import type { Dashboard } from '../../../ports/dashboard.js';
-import { CELLS_ID, FINDINGS_ID, packDuration, ROOT_ID, type Payload } from './payload.js';
+import { CELLS_ID, FINDINGS_ID, packDuration, packPayload, ROOT_ID } from './payload.js';
 
 const POLICY = "connect-src 'none'; img-src data:; font-src 'none'; object-src 'none'; base-uri 'none'";
 const FINDINGS_WITHOUT_SCRIPTS = 50;
@@ -42,7 +42,6 @@ export function createHtmlDashboard(assetsDir: string): Dashboard {
   const asset = (name: string): Promise<string> => readFile(join(assetsDir, 'dashboard', name), 'utf8');
   return {
     async render(report, grids) {
-      const payload: Payload = { report, rows: grids.map(({ rows }) => rows) };
       const planes = grids.flatMap(({ marks, durations }) => [
         marks,
         new Uint8Array(durations.length).map((_, cell) => packDuration(durations[cell]!)),
@@ -50,7 +49,7 @@ export function createHtmlDashboard(assetsDir: string): Dashboard {
       const [script, style, findings, cells] = await Promise.all([
         asset('main.js'),
         asset('main.css'),
-        packed(JSON.stringify(payload)),
+        packed(packPayload({ report, rows: grids.map(({ rows }) => rows) })),
         packed(Buffer.concat(planes)),
       ]);
       // Only whyred's own bundle goes in unescaped; esbuild has made it safe inside these elements.

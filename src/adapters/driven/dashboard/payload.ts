@@ -1,3 +1,4 @@
+import { entry } from '../../../domain/analysis/grouping.js';
 import type { HealthReport } from '../../../domain/health/health-report.js';
 import type { GridRow } from '../../../domain/health/test-grid.js';
 
@@ -7,9 +8,24 @@ export const FINDINGS_ID = 'findings-data';
 export const CELLS_ID = 'cells-data';
 export const ROOT_ID = 'root';
 
-export interface Payload {
+interface Payload {
   readonly report: HealthReport;
   readonly rows: readonly (readonly GridRow[])[];
+}
+
+/** Writes each distinct string once. Ids and messages recur too far apart for gzip to notice. */
+export function packPayload(payload: Payload): string {
+  const places = new Map<string, string>();
+  const body = JSON.stringify(payload, (_key, value: unknown) =>
+    typeof value === 'string' ? entry(places, value, () => String(places.size)) : value,
+  );
+  return `${JSON.stringify([...places.keys()])}\n${body}`;
+}
+
+export function unpackPayload(text: string): Payload {
+  const [table, body] = text.split('\n') as [string, string];
+  const strings = JSON.parse(table) as string[];
+  return JSON.parse(body, (_key, value: unknown) => (typeof value === 'string' ? strings[Number(value)] : value));
 }
 
 /** A byte spans 0 to about 3.4 hours in steps of 6.6%. Exact durations would not compress, and would triple the page. */

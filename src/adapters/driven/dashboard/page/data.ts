@@ -1,7 +1,7 @@
 import type { Verdict } from '../../../../domain/analysis/findings.js';
 import type { HealthReport, SuiteHealth } from '../../../../domain/health/health-report.js';
 import { hasError, MARKS, type GridRow, type Mark } from '../../../../domain/health/test-grid.js';
-import { CELLS_ID, FINDINGS_ID, unpackDuration, type Payload } from '../payload.js';
+import { CELLS_ID, FINDINGS_ID, unpackDuration, unpackPayload } from '../payload.js';
 
 /** Where the grid lists a test: under its verdict, among those that failed some other time, or with the steady ones. */
 export type Group = Verdict | 'earlier' | 'steady';
@@ -30,7 +30,7 @@ async function inflated(elementId: string): Promise<Response> {
 
 export async function loadData(): Promise<Data> {
   const [{ report, rows }, cells] = await Promise.all([
-    inflated(FINDINGS_ID).then((response) => response.json() as Promise<Payload>),
+    inflated(FINDINGS_ID).then(async (response) => unpackPayload(await response.text())),
     inflated(CELLS_ID).then((response) => response.arrayBuffer()),
   ]);
   let offset = 0;

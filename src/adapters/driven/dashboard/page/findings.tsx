@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { findingsOf, VERDICT_TITLES, VERDICTS, type Finding } from '../../../../domain/health/health-report.js';
-import { standingOf, type Standing } from '../../../../domain/health/standing.js';
+import { standingOf, type Standing, runName } from '../../../../domain/health/standing.js';
 import { runLabel } from '../../../../domain/run.js';
 import { percent, shortCommit } from '../../../../domain/text.js';
 import type { Suite } from './data.js';
@@ -48,7 +48,7 @@ export function FindingEntry({ finding, evidenceShown = 0, startOpen }: EntryPro
         <>
           {firstBad ? (
             <span>
-              since <Outside url={firstBad.url}>{runLabel({ ...firstBad, commit: undefined })}</Outside>
+              since <Outside url={firstBad.url}>{runName(firstBad)}</Outside>
             </span>
           ) : (
             verdict !== 'undecided' && <span>{percent(finding.confidence)} sure</span>

@@ -8,8 +8,7 @@ import {
   VERDICT_TITLES,
   VERDICTS,
 } from '../../../../domain/health/health-report.js';
-import { headlineOf, reasonsOf, standingOf } from '../../../../domain/health/standing.js';
-import { runLabel } from '../../../../domain/run.js';
+import { headlineOf, reasonsOf, standingOf, runName } from '../../../../domain/health/standing.js';
 import { plural } from '../../../../domain/text.js';
 import type { Suite } from './data.js';
 import { Glyph, Icon } from './marks.js';
@@ -40,7 +39,7 @@ function SuiteLine({ suite }: { suite: Suite }): JSX.Element {
       </span>
       <span class="facts">
         <span>
-          <Outside url={run.url}>{runLabel({ ...run, commit: undefined })}</Outside>
+          <Outside url={run.url}>{runName(run)}</Outside>
         </span>
         <Commit sha={run.commit} />
         {[run.branch, run.environment, timeText(run.startedAt)].map((fact) => fact && <span>{fact}</span>)}
@@ -119,7 +118,7 @@ export function Hero({ suites, caveats, verdict: chosen, refine }: Props): JSX.E
                   </span>
                   <b>{count(byCause ? findings.length : tests)}</b>
                   <small>
-                    {tests === 0 ? 'none now' : `${byCause ? `${plural(tests, 'test')}: ` : ''}${ADVICE[verdict]}`}
+                    {tests === 0 ? 'none seen' : `${byCause ? `${plural(tests, 'test')}: ` : ''}${ADVICE[verdict]}`}
                   </small>
                 </button>
               );

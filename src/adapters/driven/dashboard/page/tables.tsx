@@ -7,8 +7,7 @@ import {
   type QuarantinedTest,
   type RankedFlake,
 } from '../../../../domain/health/health-report.js';
-import { intervalText, quarantineText } from '../../../../domain/health/standing.js';
-import { runLabel } from '../../../../domain/run.js';
+import { intervalText, quarantineText, runName } from '../../../../domain/health/standing.js';
 import { duration, percent } from '../../../../domain/text.js';
 import { durationsOf, type Suite } from './data.js';
 import { Card, Commit, Nothing, Table, TestLink } from './parts.js';
@@ -106,7 +105,7 @@ export function Slowdowns({ suites, filter }: Props): JSX.Element {
             ),
             Since: ({ since }) => (
               <span class="figure">
-                {runLabel({ ...since, commit: undefined })} <Commit sha={since.commit} />
+                {runName(since)} <Commit sha={since.commit} />
               </span>
             ),
           }}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { quarantineOf, ranToTheEnd, type QuarantinedTest } from '../../../../domain/health/health-report.js';
-import { intervalText } from '../../../../domain/health/standing.js';
+import { intervalText, runName } from '../../../../domain/health/standing.js';
 import { hasError } from '../../../../domain/health/test-grid.js';
 import { runLabel } from '../../../../domain/run.js';
 import { duration, percent } from '../../../../domain/text.js';
@@ -91,7 +91,7 @@ function History({ suite, test, held }: { suite: Suite; test: Test; held?: Quara
           columns={{
             Run: ({ run }) => (
               <span class="figure">
-                <Outside url={run.url}>{runLabel({ ...run, commit: undefined })}</Outside> <Commit sha={run.commit} />{' '}
+                <Outside url={run.url}>{runName(run)}</Outside> <Commit sha={run.commit} />{' '}
                 {!ranToTheEnd(run) && <span class="chip flaky">{run.outcome}</span>}
               </span>
             ),
