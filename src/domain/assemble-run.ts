@@ -2,7 +2,8 @@ import { outcomeOf } from './outcome.js';
 import type { Problem, Report } from './report.js';
 import type { RunPart, RunRecord, TestRun } from './run.js';
 import type { Mask } from './secrets.js';
-import { baseId, totalsOf, type TestCase, type TestError, type TestResult } from './test-case.js';
+import { idGiver } from './test-ids.js';
+import { totalsOf, type TestError, type TestResult } from './test-case.js';
 import { clip, plainText, tail } from './text.js';
 
 const LONGEST = { message: 4_000, stack: 12_000, output: 8_000 };
@@ -32,34 +33,25 @@ export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: M
 }
 
 function identify(reports: readonly Report[], mask: Mask): TestResult[] {
-  const holders = new Map<string, number>();
+  const idOf = idGiver();
   const results: TestResult[] = [];
   for (const report of reports) {
     for (const testCase of report.cases) {
-      const base = baseId(testCase);
-      let id = base;
-      while (holders.has(id)) {
-        const count = holders.get(base)! + 1;
-        holders.set(base, count);
-        id = `${base} #${count}`;
-      }
-      holders.set(id, 1);
-      results.push({ ...cleanCase(testCase, mask), id });
+      // A case may be a stored result, whose old id must not stand. Node 20 is slow to add a field after a spread.
+      const result = { id: '', ...testCase };
+      result.id = idOf(testCase);
+      const { error, attempts, output, skipReason } = testCase;
+      if (error) result.error = cleanError(error, mask);
+      if (attempts)
+        result.attempts = attempts.map((each) =>
+          each.error ? { ...each, error: cleanError(each.error, mask) } : each,
+        );
+      if (output) result.output = tail(mask(plainText(tail(output, LONGEST.output + MARGIN))), LONGEST.output);
+      if (skipReason) result.skipReason = clean(skipReason, LONGEST.message, mask);
+      results.push(result);
     }
   }
   return results;
-}
-
-function cleanCase(testCase: TestCase, mask: Mask): TestCase {
-  const { error, attempts, output, skipReason } = testCase;
-  if (!error && !attempts && !output && !skipReason) return testCase;
-  return {
-    ...testCase,
-    error: error && cleanError(error, mask),
-    attempts: attempts?.map((attempt) => ({ ...attempt, error: attempt.error && cleanError(attempt.error, mask) })),
-    output: output && tail(mask(plainText(tail(output, LONGEST.output + MARGIN))), LONGEST.output),
-    skipReason: skipReason && clean(skipReason, LONGEST.message, mask),
-  };
 }
 
 function cleanError({ type, message, stack }: TestError, mask: Mask): TestError {

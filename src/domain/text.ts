@@ -1,6 +1,10 @@
+/** "12,345". The first call of toLocaleString would cost a process 10 ms. */
+export function grouped(count: number): string {
+  return String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  // The first toLocaleString of a process takes over 10 ms.
-  return `${count < 1000 ? count : count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  return `${grouped(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** Keeps the start, and never splits a surrogate pair. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { WhyredError } from '../../domain/errors.js';
 import type { TestRun } from '../../domain/run.js';
-import { plural } from '../../domain/text.js';
+import { grouped, plural } from '../../domain/text.js';
 import { HISTORY_STORE } from '../../ports/history-store.js';
 import { common } from '../arguments.js';
 import { table } from '../doc.js';
@@ -50,7 +50,7 @@ export const prune = defineOperation({
     const kept = plans.reduce((sum, plan) => sum + plan.kept, 0);
     const [removes, keeps] = dry_run ? ['Would remove', 'keep'] : ['Removed', 'kept'];
     return {
-      summary: `${removes} ${plural(old.length, 'run')} and ${keeps} ${kept.toLocaleString('en-US')}.`,
+      summary: `${removes} ${plural(old.length, 'run')} and ${keeps} ${grouped(kept)}.`,
       dryRun: dry_run,
       removed: old.length,
       kept,

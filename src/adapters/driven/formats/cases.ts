@@ -17,7 +17,7 @@ const recent = { classname: ['', ''], group: ['', ''] };
 /** Neighbouring tests share their class and group, so they share one copy of each. */
 function shared(last: string[], name: string): string {
   if (name !== last[0]) {
-    last[0] = detached(name);
+    last[0] = name;
     last[1] = tidyName(name);
   }
   return last[1]!;

@@ -112,21 +112,23 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
   const own: Attempt = { status: failed ? 'failed' : 'passed', durationMs: durationMs || undefined, error };
   const attempts = [...flakes.map(attemptOf), own, ...reruns.map(attemptOf)];
   const output = joined([element, ...flakes, ...reruns].map(outputOf));
-  return testCase({
-    ...plain,
-    status,
-    error: attempts.findLast((attempt) => attempt.error)?.error,
-    attempts,
-    output,
-    attachments: [
-      ...markedAttachments([output, ...failures.flatMap(({ attributes, text }) => [attributes.message, text])], out),
-      ...properties
-        .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
-        .map(([, path]) => out.attachment('', path.startsWith('data:') ? '' : path)),
-    ],
-    skipReason: skipped && (skipped.attributes.message || skipped.text),
-    tags: properties.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
-  });
+  // Node 20 is slow to add fields after a spread.
+  return testCase(
+    Object.assign(plain, {
+      status,
+      error: attempts.findLast((attempt) => attempt.error)?.error,
+      attempts,
+      output,
+      attachments: [
+        ...markedAttachments([output, ...failures.flatMap(({ attributes, text }) => [attributes.message, text])], out),
+        ...properties
+          .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
+          .map(([, path]) => out.attachment('', path.startsWith('data:') ? '' : path)),
+      ],
+      skipReason: skipped && (skipped.attributes.message || skipped.text),
+      tags: properties.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
+    }),
+  );
 }
 
 function statedStatus({ status, result }: XmlElement['attributes']): Status {
@@ -162,7 +164,9 @@ function outputOf({ children }: XmlElement): string {
 }
 
 function markedAttachments(texts: readonly (string | undefined)[], out: Findings): Attachment[] {
-  const paths = texts.flatMap((text) => [...(text ?? '').matchAll(ATTACHMENT_MARKER)].map((match) => match[1]!.trim()));
+  const marked = texts.filter((text) => text?.includes('[[ATTACHMENT|'));
+  if (marked.length === 0) return [];
+  const paths = marked.flatMap((text) => [...text!.matchAll(ATTACHMENT_MARKER)].map((match) => match[1]!.trim()));
   return [...new Set(paths)].filter(Boolean).map((path) => out.attachment('', path));
 }
 

@@ -110,7 +110,7 @@ function* detailsOf(results: readonly TestResult[]): Generator<Detail> {
       file !== previous.file;
     previous = result;
     const at = moved ? { classname, group, project, file } : undefined;
-    const name = nameWithin(result.id, result) === result.name ? undefined : result.name;
+    const name = result.id.length === baseIdLength(result) ? undefined : result.name;
     const failed = status === 'failed' || status === 'flaky';
     const output = failed ? result.output : undefined;
     const error = failed ? undefined : result.error;
@@ -121,7 +121,12 @@ function* detailsOf(results: readonly TestResult[]): Generator<Detail> {
   }
 }
 
-/** The reverse of `baseId`. A name that this does not give back is stored. */
+/** An id of this length is the test's `baseId`, and so holds its name; a repeated name's id is longer. */
+function baseIdLength({ classname, name, project }: TestResult): number {
+  return classname.length + 2 + name.length + (project ? project.length + 3 : 0);
+}
+
+/** The reverse of `baseId`. */
 function nameWithin(id: string, { classname, project }: Place): string {
   return id.slice(classname.length + 2, project ? -project.length - 3 : undefined);
 }

@@ -76,6 +76,8 @@ interface OpenFile {
 }
 
 function openFile(path: string, address: string): OpenFile {
+  // libsql asks for a process report to tell the C library, and a report looks up the name of every open socket.
+  Object.assign(process.report, { excludeNetwork: true });
   const Sqlite = createRequire(import.meta.url)('libsql') as typeof Libsql;
   const file = new Sqlite(address);
   const statements = new Map<string, Libsql.Statement>();

@@ -2,7 +2,7 @@ import type { Outcome } from '../../../domain/outcome.js';
 import type { Problem } from '../../../domain/report.js';
 import { runLabel, type RunRecord } from '../../../domain/run.js';
 import { totalsOf, type TestError, type TestResult, type Totals } from '../../../domain/test-case.js';
-import { clip, firstLine, plural } from '../../../domain/text.js';
+import { clip, firstLine, grouped, plural } from '../../../domain/text.js';
 import { heading, list, table, toned, type Doc, type Tone } from '../../doc.js';
 
 export interface FailureLine {
@@ -46,7 +46,7 @@ export function countsText({ tests, passed, failed, skipped, flaky }: Totals): s
     ([, count]) => count > 0,
   );
   if (parts.length === 0) return 'no tests';
-  return `${parts.map(([word, count]) => `${count.toLocaleString('en-US')} ${word}`).join(', ')} of ${plural(tests, 'test')}`;
+  return `${parts.map(([word, count]) => `${grouped(count)} ${word}`).join(', ')} of ${plural(tests, 'test')}`;
 }
 
 /** The conclusion on a run, about `subject`. */

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Cause, Triage, Verdict } from '../../../domain/analysis/findings.js';
 import { refOf, runLabel, type TestRun } from '../../../domain/run.js';
-import { clip, percent, plural, someOf } from '../../../domain/text.js';
+import { clip, grouped, percent, plural, someOf } from '../../../domain/text.js';
 import { BUG_LEDGER } from '../../../ports/bug-ledger.js';
 import { common } from '../../arguments.js';
 import { fields, heading, list, text, toned, type Tone } from '../../doc.js';
@@ -160,10 +160,10 @@ function sentenceOf({ run, causes, failures }: Triage): string {
     const count = failures.filter((failure) => failure.verdict === verdict).length;
     return count === 0
       ? []
-      : `${count.toLocaleString('en-US')} ${{ regression: 'regressed', undecided: 'undecided', outage: 'in an outage', flaky: 'flaky' }[verdict]}`;
+      : `${grouped(count)} ${{ regression: 'regressed', undecided: 'undecided', outage: 'in an outage', flaky: 'flaky' }[verdict]}`;
   });
   const retried = totals.flaky > 0 ? ` and ${totals.flaky} passed only on a retry` : '';
-  const judged = `${totals.failed.toLocaleString('en-US')} of ${plural(totals.tests, 'test')} failed${retried}, from ${plural(causes.length, 'cause')}: ${tally.join(', ')}.`;
+  const judged = `${grouped(totals.failed)} of ${plural(totals.tests, 'test')} failed${retried}, from ${plural(causes.length, 'cause')}: ${tally.join(', ')}.`;
   if (outcome === 'passed') {
     const skipped = totals.skipped > 0 ? `, ${totals.skipped} skipped` : '';
     return `${name} passed: ${plural(totals.tests, 'test')}${skipped}${totals.flaky > 0 ? `, ${totals.flaky} only on a retry` : ''}.`;

@@ -1,0 +1,26 @@
+import fc from 'fast-check';
+import { baseId } from '../../src/domain/test-case.js';
+import { idGiver } from '../../src/domain/test-ids.js';
+
+const word = fc.constantFrom('a', 'b', 'a::b', 'a #2');
+const run = fc.array(
+  fc.record({ classname: word, name: word, project: word }, { requiredKeys: ['classname', 'name'] }),
+);
+
+it('numbers repeated names, around a name that looks numbered', () => {
+  const tests = ['a', 'a #2', 'a', 'a'].map((name) => ({ classname: 'C', name }));
+  expect(tests.map(idGiver())).toEqual(['C::a', 'C::a #2', 'C::a #3', 'C::a #4']);
+});
+
+it('gives distinct ids that do not depend on earlier runs', () => {
+  fc.assert(
+    fc.property(run, run, (tests, other) => {
+      const ids = tests.map(idGiver());
+      other.forEach(idGiver());
+      expect(tests.map(idGiver())).toEqual(ids);
+      expect(new Set(ids).size).toBe(tests.length);
+      tests.forEach((test, i) => expect([ids[i], ids[i].replace(/ #\d+$/, '')]).toContain(baseId(test)));
+    }),
+    { seed: 1 },
+  );
+});
