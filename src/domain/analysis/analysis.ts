@@ -42,8 +42,11 @@ export interface Analysis {
 const DECIDED = 0.7;
 /** Three unrelated tests. */
 export const WIDE = 2;
-/** So many passes of a test weigh as much against its being flaky as one more regression in the suite. */
+/** What is expected of a suite before it shows its own habits. So many passes of the test halve it. */
+const FLAKES_PER_BREAK = 2;
 const QUIET_PASSES = 10;
+/** Tests that share only a generic message need not share a cause. */
+const GENERIC_WEIGHT = 1 / 3;
 
 export function analyse(history: History, home: string | undefined): Analysis {
   const timeline = timelineOf(history, home);
@@ -101,27 +104,27 @@ function judge(history: History, timeline: Timeline, tracks: readonly Track[]): 
   }
 
   const leads = leadsOf(streaks, waves);
-  const suite = { flakes: 1, breaks: 1 };
-  const informed = new Map<Streak, Facts>();
-  for (const track of tracks) {
-    const telling = track.streaks.filter((streak) => speaksForTest(streak, alone.get(streak)!));
-    for (const [first] of groupBy(telling, ({ way }) => way).values()) {
-      const share = 1 / waves.get(first!)!.streaks.length;
-      suite.flakes += share * first!.chances.flaky;
-      suite.breaks += share * first!.chances.regression;
-    }
+  for (const streak of streaks) {
+    const lead = leads.get(onsetOf(streak));
+    if (!lead || waves.get(lead) === waves.get(streak)) continue;
+    alone.set(streak, { ...alone.get(streak)!, beside: lead.way.signature.kind === 'build' ? 'build' : 'outage' });
+    streak.chances = chancesOf(alone.get(streak)!);
   }
+
+  const firsts = tracks.flatMap((track) => {
+    const telling = track.streaks.filter((streak) => speaksForTest(streak, alone.get(streak)!));
+    return [...groupBy(telling, ({ way }) => way).values()].map(([first]) => first!);
+  });
+  const suite = habitsOf(firsts, waves);
+  const informed = new Map<Streak, Facts>();
   for (const track of tracks) {
     const records = recordsOf(track, alone);
     for (const streak of track.streaks) {
       const own = alone.get(streak)!;
-      const lead = leads.get(onsetOf(streak));
-      const follows = lead && waves.get(lead) !== waves.get(streak);
       informed.set(streak, {
         ...own,
         ...records(streak),
-        flakesPerBreak: suite.flakes / (suite.breaks + own.passes / QUIET_PASSES),
-        beside: follows ? (lead.way.signature.kind === 'build' ? 'build' : 'outage') : undefined,
+        flakesPerBreak: (suite.flakes + FLAKES_PER_BREAK / (1 + own.passes / QUIET_PASSES)) / (suite.breaks + 1),
       });
     }
   }
@@ -136,6 +139,22 @@ function judge(history: History, timeline: Timeline, tracks: readonly Track[]): 
   }
   for (const streak of streaks) inherit(streak, rulings);
   return rulings;
+}
+
+/** How many of the suite's new failures were flakes, and how many breaks. Each round weighs the doubtful by the last. */
+function habitsOf(firsts: readonly Streak[], waves: ReadonlyMap<Streak, Wave>): { flakes: number; breaks: number } {
+  let habits = { flakes: 0, breaks: 0 };
+  for (let round = 0; round < 3; round++) {
+    const ratio = (habits.flakes + 1) / (habits.breaks + 1);
+    habits = { flakes: 0, breaks: 0 };
+    for (const streak of firsts) {
+      const { flaky, regression, outage } = streak.chances;
+      const share = 1 / waves.get(streak)!.streaks.length / (flaky * ratio + regression + outage);
+      habits.flakes += share * flaky * ratio;
+      habits.breaks += share * regression;
+    }
+  }
+  return habits;
 }
 
 function speaksForItself({ beside, kind }: Facts): boolean {
@@ -212,18 +231,22 @@ function wavesOf(streaks: readonly Streak[], { runs }: History): Map<Streak, Wav
   for (const alike of groupBy(streaks, ({ way }) => way.symptom).values()) {
     const onsets = groupBy(alike, onsetOf);
     // A symptom that starts somewhere in most runs, such as a bare time-out, hits several tests at once by chance.
-    const usual = -Math.log(1 - (onsets.size - 1) / runs.length);
+    const sizes = [...onsets.values()].map(({ length }) => length).sort((a, b) => b - a);
+    const inMiddleRun = onsets.size > 2 ? (sizes[runs.length >> 1] ?? 0) : 0;
+    const usual = Math.max(inMiddleRun, -Math.log(1 - (onsets.size - 1) / runs.length));
     for (const members of onsets.values()) {
       const classes = members.length === 1 ? 1 : new Set(members.map(({ track }) => classOf(track.id))).size;
       const spread = classes - 1 + Math.min(1, (members.length - classes) / 4);
-      const { top, kind } = members[0]!.way.signature;
+      const { top, kind, generic } = members[0]!.way.signature;
+      const beyondChance = Math.max(0, spread - Math.min(3 * usual, usual + 3 * Math.sqrt(usual)));
       const sharedFrame =
         members.length > 1 &&
         top !== undefined &&
         !isOutside(kind) &&
         !isTestFile(top.file) &&
         members.every(({ way }) => way.signature.top?.file === top.file);
-      const wave = { streaks: members, classes, breadth: Math.max(0, spread - 3 * usual), sharedFrame };
+      const breadth = generic && !isOutside(kind) ? beyondChance * GENERIC_WEIGHT : beyondChance;
+      const wave = { streaks: members, classes, breadth, sharedFrame };
       for (const streak of members) waves.set(streak, wave);
     }
   }

@@ -14,7 +14,11 @@ export function clustersOf(analysis: Analysis, branch?: string): Cluster[] {
   const isSelected = (streak: Streak): boolean =>
     streak.line.role !== 'partial' && (branch === undefined || ranOn(analysis, streak, branch));
   const streaks = [...analysis.rulings.keys()].filter(isSelected);
-  return byCause(analysis, streaks, (streak) => kindOfStreak(analysis, streak))
+  return byCause(analysis, streaks, (streak) => {
+    const kind = kindOfStreak(analysis, streak);
+    // A failure that has yet to show what it is belongs with a defect that it looks like.
+    return kind === 'one-off' && streak.endedAt === undefined ? 'defect' : kind;
+  })
     .map((members) => clusterOf(analysis, members))
     .sort(byWeight);
 }

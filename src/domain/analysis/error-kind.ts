@@ -1,7 +1,7 @@
 /**
  * What an error's text suggests. `build`: the code does not compile, load or lint. `infrastructure`: the machine, the
  * browser or a download let the test down. `network`: a service did not answer. `code`: a programming error was thrown.
- * `blank`: the report gives no text.
+ * `blank`: the report says only that it failed.
  */
 export type ErrorKind =
   'build' | 'infrastructure' | 'network' | 'stale' | 'race' | 'timeout' | 'code' | 'assertion' | 'other' | 'blank';
@@ -20,7 +20,7 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
       /certificate (?:has expired|verify failed)|CERT_HAS_EXPIRED|docker daemon|docker environment/,
       /session ?not ?created|(?:not|unable to|failed to) (?:start|create) (?:a )?(?:new )?(?:remote )?session/,
       /failed to launch|browserType\.launch|device (?:is )?(?:offline|not found)|runner has received a shutdown/,
-      /\b(?:set ?up|checkout|provision\w*) (?:job|step|runner)|\bstep \W?(?:set ?up|checkout|install)/,
+      /\b(?:set ?up|checkout|provision\w*) (?:job|step|runner)|\bstep\W{1,3}(?:set ?up|checkout|install)/,
     ),
   ],
   [
@@ -49,7 +49,7 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
     /ConcurrentModification|deadlock|data race|EADDRINUSE|address already in use|database is locked|optimistic ?lock/i,
   ],
   ['timeout', /time[ds]?[ -]?out|deadline exceeded/i],
-  ['assertion', /assert|\bexpect|ComparisonFailure|\bshould\b| != /i],
+  ['assertion', /assert|\bexpect|ComparisonFailure|\bshould\b| != |does not (?:contain|match|equal)/i],
   [
     'code',
     /(?:Type|Reference|Range|Syntax|Attribute|Name|Key|Index|Value|ZeroDivision|NoMethod)Error|Null(?:Pointer|Reference)|ClassCast|OutOf(?:Bounds|Range)|IllegalArgument|nil pointer/,
@@ -57,7 +57,6 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
 ];
 
 export function kindOf(text: string): ErrorKind {
-  if (!/\p{L}/u.test(text)) return 'blank';
   return KINDS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'other';
 }
 

@@ -5,7 +5,7 @@ import type { ErrorKind } from './error-kind.js';
 import type { FlakePattern, FlakyTest } from './findings.js';
 import { byFrequency } from './grouping.js';
 import { fingerprintOf } from './kinship.js';
-import { FLAKE_PRIOR } from './odds.js';
+import { PRIOR_PASSES } from './odds.js';
 import { passesToConfirmFix } from './reruns.js';
 import { headline } from './signature.js';
 import { betaQuantile, rounded, sumOf } from './statistics.js';
@@ -34,7 +34,7 @@ const SUGGESTIONS: Record<FlakePattern, string> = {
 
 /** The Beta posterior of a failure rate: its mean and 90% interval. */
 export function flakeRate(failures: number, passes: number): Pick<FlakyTest, 'score' | 'interval'> {
-  const [a, b] = [FLAKE_PRIOR.a + failures, FLAKE_PRIOR.b + passes];
+  const [a, b] = [failures, PRIOR_PASSES + passes];
   return {
     score: rounded(a / (a + b), 4),
     interval: [rounded(betaQuantile(0.05, a, b), 5), rounded(betaQuantile(0.95, a, b), 5)],

@@ -28,11 +28,11 @@ export function familyOf(analysis: Analysis, member: Streak): readonly Streak[] 
     };
     if (!isFresh(streak)) return [streak];
     const byOnset = entry(onsetGroups, analysis, () => groupBy([...analysis.rulings.keys()].filter(isFresh), onsetOf));
-    const sampleOf = ({ track, hits }: Streak): { id: string; error: Hit['failure']['error'] } => ({
-      id: track.id,
-      error: hits[0]!.failure.error,
-    });
-    for (const family of similarGroups(byOnset.get(onsetOf(streak))!, sampleOf)) {
+    const samples = byOnset
+      .get(onsetOf(streak))!
+      .map((one) => ({ one, id: one.track.id, error: one.hits[0]!.failure.error, symptom: one.way.symptom }));
+    for (const group of similarGroups(samples)) {
+      const family = group.map(({ one }) => one);
       for (const relative of family) families.set(relative, family);
     }
   }

@@ -33,13 +33,12 @@ export interface Facts {
   readonly beside?: 'outage' | 'build';
 }
 
-/** A flaky test's failure rate is Beta(a, b) before it is seen: mostly tiny, sometimes large. */
-export const FLAKE_PRIOR = { a: 0.1, b: 2.7 };
+/** A flake's rate is Beta(failures, passes + this): tiny rates are as likely as large ones, and few are near 1. */
+export const PRIOR_PASSES = 2;
 /** A share of flaky failures come in bad spells, in which each failure is followed by another at this rate. */
-const SPELL = { share: 0.15, rate: 0.35 };
-/** A retry or rerun shares its run's circumstances, so it counts for less than a run of its own. */
-const REPEAT_WEIGHT = 0.5;
-const KNOWN_FLAKE_WEIGHT = 40;
+const SPELL = { share: 0.1, rate: 0.25 };
+/** A test breaks about once in so many runs. */
+const RUNS_PER_BREAK = 2000;
 /** Half of all regressions outlive this many changes of code. */
 const REGRESSION_HALF_LIFE = 4;
 const OUTAGE = { prior: 0.2, outlivesChange: 0.25, outlivesRun: 0.6 };
@@ -62,7 +61,7 @@ export function chancesOf(facts: Facts): Chances {
   const { sameCodePass, beside, breadth, kind } = facts;
   // A module that does not build makes those that need it fail in misleading ways.
   const [asRegression, asOutage] = WORDING[beside === 'build' && kind === 'infrastructure' ? 'blank' : kind];
-  const company = kind === 'blank' || kind === 'infrastructure' ? 100 : 5;
+  const company = kind === 'blank' || kind === 'infrastructure' ? 1000 : 5;
 
   const flaky = flakeWeight(facts);
   let regression = regressionWeight(facts) * asRegression * Math.min(4 ** breadth, 30);
@@ -79,19 +78,26 @@ export function chancesOf(facts: Facts): Chances {
 }
 
 function flakeWeight(facts: Facts): number {
-  const a = FLAKE_PRIOR.a + 1 + facts.knownFailures;
-  const b = FLAKE_PRIOR.b + facts.passes;
-  const further = facts.runs - 1 + facts.repeats * REPEAT_WEIGHT;
+  const a = 1 + facts.knownFailures;
+  const b = PRIOR_PASSES + facts.passes;
+  const further = facts.runs - 1;
   const lasting = (1 - SPELL.share) * chanceOfRun(a, b, further) + SPELL.share * SPELL.rate ** further;
-  const onset = facts.flakesPerBreak * Math.max(1, facts.otherFlakyWays) + KNOWN_FLAKE_WEIGHT * facts.knownFlakes;
-  return Math.max(Number.MIN_VALUE, onset * lasting);
+  // Old passes do not show that a new flake is a rare one, so only a known flake's record applies to reruns.
+  const repeating = chanceOfRun(
+    a + further,
+    PRIOR_PASSES + facts.passes * Math.min(1, facts.knownFlakes),
+    facts.repeats,
+  );
+  const onset =
+    facts.flakesPerBreak * Math.max(1, facts.otherFlakyWays) + (RUNS_PER_BREAK * facts.knownFlakes) / (a + b);
+  return Math.max(Number.MIN_VALUE, onset * lasting * repeating);
 }
 
-function regressionWeight({ codeChanges, ended, knownFlakes, unreviewed }: Facts): number {
+function regressionWeight({ kind, codeChanges, ended, knownFlakes, unreviewed }: Facts): number {
   const lasting = REGRESSION_HALF_LIFE / (REGRESSION_HALF_LIFE + codeChanges);
   const ending = ended ? 1 / (REGRESSION_HALF_LIFE + codeChanges + 1) : 1;
   // A break seldom looks just like the test's own flake.
-  const lookalike = 1 / (1 + 2 * Math.min(1, knownFlakes));
+  const lookalike = kind === 'blank' ? 1 : 1 / (1 + 2 * Math.min(1, knownFlakes));
   return (unreviewed ? 4 : 1) * lasting * ending * lookalike;
 }
 

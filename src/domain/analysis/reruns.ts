@@ -1,5 +1,5 @@
 import type { JudgedFailure } from './findings.js';
-import { chancesOf, FLAKE_PRIOR, type Facts } from './odds.js';
+import { chancesOf, PRIOR_PASSES, type Facts } from './odds.js';
 import { chanceOfRun } from './statistics.js';
 
 const SURE = 0.95;
@@ -21,7 +21,7 @@ export function needsRerun(failure: JudgedFailure): boolean {
 
 /** Passes in a row that a flake with this record would give less than 5% of the time, were it not fixed. */
 export function passesToConfirmFix(failures: number, passes: number): number {
-  const [a, b] = [FLAKE_PRIOR.a + Math.max(1, failures), FLAKE_PRIOR.b + passes];
+  const [a, b] = [Math.max(1, failures), PRIOR_PASSES + passes];
   let [low, high] = [1, MOST_PASSES];
   while (low < high) {
     const middle = (low + high) >> 1;

@@ -32,8 +32,10 @@ const PLAIN_WORDS = new Set(
   `a an and are as assert assertion async at be been but call callback called comparison condition deep deeply defined did does
   element empty equal equality equals error exceeded exception exit exited expect expected expression fail failed failure false falsy for
   found function got greater has have in is it length less match ms nil no none not null object of received result s same seconds
-  milliseconds should strict strictly test than that the thrown time timed timeout to true truthy undefined value values was were
-  with within actual out after contain code process completed`.split(/\s+/),
+  milliseconds second minute minutes should strict strictly test than that the thrown time timed timeout to true truthy undefined value values was were
+  with within actual out after contain code process completed job step build run tests status message details unknown`.split(
+    /\s+/,
+  ),
 );
 
 const signatures = new WeakMap<TestError, Signature>();
@@ -42,13 +44,17 @@ export function signatureOf(error: TestError): Signature {
   let signature = signatures.get(error);
   if (!signature) {
     const { type, text } = headlineOf(error);
-    const kind = kindOf(`${type} ${text}`);
     const masked = maskVolatile(text);
+    const words = wordsOf(masked);
+    const plain = words.filter((word) => PLAIN_WORDS.has(word)).length;
+    const worded = kindOf(`${type} ${text}`);
+    const saysNothing = !type && (text === '' || (plain > words.length / 2 && /fail|error|exit/i.test(text)));
+    const kind = worded === 'other' && saysNothing ? 'blank' : worded;
     signature = {
       // Reports of one run in two formats disagree on whether an assertion has a type.
       pattern: type && kind !== 'assertion' ? `${type}: ${masked}` : masked,
       kind,
-      generic: wordsOf(masked).every((word) => PLAIN_WORDS.has(word)),
+      generic: plain === words.length,
       top: projectFrames(error.stack, 1)[0],
     };
     signatures.set(error, signature);

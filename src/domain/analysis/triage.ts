@@ -1,5 +1,5 @@
 import { refOf, type TestRun } from '../run.js';
-import { runAt, type Analysis } from './analysis.js';
+import { runAt, type Analysis, type Ruling } from './analysis.js';
 import { evidenceOf } from './evidence.js';
 import type { Cause, JudgedFailure, Judgement, Triage, Verdict } from './findings.js';
 import { byFrequency } from './grouping.js';
@@ -28,7 +28,11 @@ export function triageOf(analysis: Analysis, run: TestRun): Triage {
     else onlyAlone.push(track);
   }
 
-  const groups = byCause(analysis, [...hits.keys()], (streak) => rulings.get(streak)!.verdict);
+  const groups = byCause(analysis, [...hits.keys()], (streak) => {
+    const { verdict } = rulings.get(streak)!;
+    // An undecided failure that looks like a regression's belongs with it.
+    return verdict === 'undecided' ? 'regression' : verdict;
+  });
   const judged = causesOf(analysis, groups, (streak) => hits.get(streak)!).map((cause, i) => ({
     cause,
     failures: groups[i]!.map((streak) => judgedFailure(analysis, streak, hits.get(streak)!, cause.id)),
@@ -95,10 +99,16 @@ function everyFingerprint(analysis: Analysis, streaks: readonly Streak[]): strin
   return [...fingerprintsOf(sameWay), ...fingerprintsOf(mended)];
 }
 
-/** The earliest streak with the commonest symptom, among those that do not merely follow from another. */
+/** The earliest streak with the commonest symptom, among the decided that do not merely follow from another. */
 export function typicalOf({ rulings }: Analysis, streaks: readonly Streak[]): Streak {
-  const leading = streaks.filter((streak) => !rulings.get(streak)!.follows);
-  const candidates = leading.length > 0 ? leading : streaks;
+  const preferring = (all: readonly Streak[], holds: (ruling: Ruling) => boolean): readonly Streak[] => {
+    const some = all.filter((streak) => holds(rulings.get(streak)!));
+    return some.length > 0 ? some : all;
+  };
+  const candidates = preferring(
+    preferring(streaks, ({ verdict }) => verdict !== 'undecided'),
+    ({ follows }) => !follows,
+  );
   const [symptom] = byFrequency(candidates.map(({ way }) => way.symptom));
   return candidates
     .filter(({ way }) => way.symptom === symptom)
