@@ -61,6 +61,14 @@ describe('the health report', () => {
     expect((await cli(root, ['report', '--json'])).json.summary).toContain('1 regression in 2 tests.');
   });
 
+  it('does not advise quarantine for a flake that has since broken', async () => {
+    const broken = Array(6).fill({ cases: [failed('shows the banner', 'banner.render is not a function')] });
+    const { stdout } = await cli(await workspaceWith([...eventfulRuns().slice(0, 24), ...broken]), ['report']);
+    expect(stdout).toContain('1 flaky test');
+    expect(sectionOf(stdout, 'Regressions')).toContain('shows the banner');
+    expect(sectionOf(stdout, 'Flakes to quarantine')).toContain('None found');
+  });
+
   it('names the branch that a pass speaks for', async () => {
     const root = await workspaceWith([{ cases: [] }, { branch: 'fix', cases: ['works'] }]);
     expect((await cli(root, ['report'])).stdout).toContain('Build 102 on fix is sound');

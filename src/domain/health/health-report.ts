@@ -143,11 +143,12 @@ export function flakesOf(suites: readonly SuiteHealth[]): RankedFlake[] {
   return suites.flatMap(({ flakes }) => flakes).sort((a, b) => b.score - a.score);
 }
 
-/** The flakes that still strike and that no quarantine covers, the worst first. */
+/** The flakes that still strike and that no quarantine covers, the worst first. One that is now broken needs a fix instead. */
 export function flakesToQuarantine({ suites, quarantine }: HealthReport): RankedFlake[] {
+  const broken = new Set(findingsOf(suites, 'regression').flatMap(({ suite, tests }) => tests.map((id) => `${suite} ${id}`)));
   return flakesOf(suites).filter(
     ({ suite, id, passesSince, passesToConfirmFix }) =>
-      passesSince < passesToConfirmFix && !isQuarantined(quarantine, suite, id),
+      passesSince < passesToConfirmFix && !broken.has(`${suite} ${id}`) && !isQuarantined(quarantine, suite, id),
   );
 }
 
