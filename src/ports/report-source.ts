@@ -15,7 +15,7 @@ export interface Delivery {
 }
 
 /** What a source may ask of the history. */
-export interface Receiver extends Pick<HistoryStore, 'marks' | 'saveMarks'> {
+export interface Receiver extends Pick<HistoryStore, 'marks' | 'saveMarks' | 'revision'> {
   deliver(delivery: Delivery): Promise<void>;
   /** Takes parts back, and the run too if nothing else is in it. */
   withdraw(key: string, parts: readonly RunPart[]): Promise<void>;

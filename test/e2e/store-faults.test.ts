@@ -112,7 +112,7 @@ describe('a corrupt store', () => {
     const root = await imported(3);
     alter(
       root,
-      `update whyred_runs set ${column} = cast(substr(${column}, 1, length(${column}) - 9) || x'010101010101010101' as blob)`,
+      `update whyred_runs set ${column} = cast(substr(${column}, 1, length(${column}) - 9) || x'020202020202020202' as blob)`,
     );
     const { code, stderr } = await cli(root, ['triage']);
     expect([code, stderr]).toEqual([2, expect.stringContaining('corrupt')]);

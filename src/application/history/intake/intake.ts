@@ -49,6 +49,7 @@ export function createIntake({ store, reader, mask, folders, remotes }: IntakeDe
   function receiver(taken = new Map<string, Taken>()): Receiver {
     return {
       marks: (prefix) => store.marks(prefix),
+      revision: () => store.revision(),
       saveMarks: (marks) => store.saveMarks(marks),
       async deliver({ facts, pieces, marks }) {
         const { run, change } = await store.saveRun(

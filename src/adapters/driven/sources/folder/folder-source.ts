@@ -28,8 +28,8 @@ export interface FolderOptions {
 
 export function createFolderSource(options: FolderOptions): FolderSource {
   const { reader, workspace, checkout } = options;
-  /** The files as they were when the last pass left nothing to do. */
-  let settled: readonly Listing[] | undefined;
+  /** The files when the last pass left nothing to do, and the store then: a deleted store has lost its marks. */
+  let settled: { readonly listings: readonly Listing[]; readonly revision: string } | undefined;
 
   function changedIn(listings: readonly Listing[], ledger: Ledger): { listed: Listed; place: Place }[] {
     return listings.flatMap(({ place, files }) =>
@@ -74,7 +74,8 @@ export function createFolderSource(options: FolderOptions): FolderSource {
 
     async collect(receiver, work) {
       const listings = await list(options.places(), reader, workspace);
-      if (listings.every(({ files }) => files.length === 0) || (settled && sameFiles(listings, settled))) return;
+      if (listings.every(({ files }) => files.length === 0)) return;
+      if (settled && sameFiles(listings, settled.listings) && settled.revision === (await receiver.revision())) return;
       // Claims are read before marks: a claim that ends in between has left its marks.
       const withheld = await claimed(listings, receiver);
       const ledger = await openLedger(receiver, checkout);
@@ -82,7 +83,7 @@ export function createFolderSource(options: FolderOptions): FolderSource {
         const changed = changedIn([listing], ledger).flatMap(({ listed }) => (withheld.has(listed) ? [] : listed));
         if (changed.length > 0) await scan(listing, changed, {}, passOver(listings, ledger, receiver, work));
       }
-      settled = withheld.size === 0 ? listings : undefined;
+      settled = withheld.size === 0 ? { listings, revision: await receiver.revision() } : undefined;
     },
 
     async import({ locations, given }, receiver, work) {

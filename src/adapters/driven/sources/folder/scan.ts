@@ -76,7 +76,8 @@ export async function scan(
       if (delivery.facts.scope === 'filtered') work.note(partialRun(run));
     }
   }
-  if (known.noted.size > 0) await receiver.saveMarks(ledger.encode(known.noted));
+  // These marks only spare a second reading, so a read-only copy of a workspace answers without them.
+  if (known.noted.size > 0) await receiver.saveMarks(ledger.encode(known.noted)).catch(() => {});
 }
 
 /** What was guessed, where neither paths nor properties name the builds and the dates do not settle it. */
