@@ -75,8 +75,13 @@ export function matching(lines: readonly string[], pattern: RegExp): string[] {
 
 const CODE_OR_FRAME = /^[ \t]{0,40}(?:(?:> {1,6})?\d+ ?\||at \S|❯ )/m;
 
+/** A failure's text up to its code excerpt or stack. */
+export function beforeFrames(text: string): string {
+  return text.slice(0, CODE_OR_FRAME.exec(text)?.index).trim();
+}
+
 export function errorIn({ text, message }: ConsoleFailure): TestError {
-  const said = message ?? text.slice(0, CODE_OR_FRAME.exec(text)?.index).trim();
+  const said = message ?? beforeFrames(text);
   return {
     message: said || 'The log gives no reason for this failure.',
     stack: text && text !== said ? text : undefined,

@@ -78,9 +78,13 @@ export const pytest: ConsoleRunner = (lines) => {
   };
 };
 
+/** pytest marks with "E" the lines of a traceback that say what went wrong. */
+export function pytestExplanation(lines: readonly string[]): string {
+  return dedented(lines.flatMap((line) => /^ *E {3}(.*)/.exec(line)?.[1] ?? []));
+}
+
 function failureOf({ file, path, message }: Listed, section?: Section): ConsoleFailure {
   const body = section?.body ?? [];
-  const explained = body.flatMap((line) => /^ *E(?: {3}(.*))?$/.exec(line)?.[1] ?? []);
   const module = file.replace(/\.py$/, '').replace(/[\\/]/g, '.');
   const [names = '', parameters = ''] = path?.split(/(\[.*)/) ?? [];
   const scopes = names.split('::');
@@ -92,6 +96,6 @@ function failureOf({ file, path, message }: Listed, section?: Section): ConsoleF
     name,
     kind: 'failed',
     text: dedented(body) || (message ?? ''),
-    message: dedented(explained) || message,
+    message: pytestExplanation(body) || message,
   };
 }

@@ -14,9 +14,13 @@ interface Known {
   failed: boolean;
 }
 
-/** Copies that a tool derives from other reports, such as "junit (Ant aggregate)", come last of all. */
+/** A copy that a tool makes of other reports, such as "junit (Ant aggregate)". TestNG's shows skips as errors. */
+function isDerived(format: string): boolean {
+  return format.includes('(');
+}
+
 function rankOf(format: string): number {
-  return format.includes('(') ? LAST_CHOICES.length : LAST_CHOICES.indexOf(format);
+  return isDerived(format) ? LAST_CHOICES.length : LAST_CHOICES.indexOf(format);
 }
 
 export function combine(found: readonly Report[]): readonly Report[] {
@@ -40,7 +44,8 @@ export function combine(found: readonly Report[]): readonly Report[] {
       // A twin keeps only what the other format lacks, so that no failure is lost.
       const cases = report.cases.filter(
         (each, i) =>
-          matches[i]!.length === 0 || (each.status === 'failed' && !matches[i]!.some(({ failed }) => failed)),
+          matches[i]!.length === 0 ||
+          (each.status === 'failed' && !isDerived(report.format) && !matches[i]!.some(({ failed }) => failed)),
       );
       const problems = report.problems.filter(({ kind }) => kind !== 'failed' || !failedOutside);
       metadata = { ...report.metadata, ...metadata };

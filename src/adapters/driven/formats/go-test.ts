@@ -18,7 +18,7 @@ const ENDINGS = new Map<unknown, Status>([
   ['build-fail', 'failed'],
   ['skip', 'skipped'],
 ]);
-const FRAMING = /^[ \t]*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:PASS|FAIL|SKIP):) .*\n?/gm;
+export const GO_FRAMING = /^[ \t]*(?:=== (?:RUN|PAUSE|CONT|NAME)|--- (?:PASS|FAIL|SKIP):) .*\n?/gm;
 
 export const goTest: LineFormat = {
   name: 'go-test-json',
@@ -29,7 +29,7 @@ export const goTest: LineFormat = {
     let isCut = false;
 
     function finish(classname: string, state: Package, name: string, status: Status, seconds = 0, note = ''): void {
-      const output = status === 'passed' ? '' : (state.running.get(name) ?? '').replace(FRAMING, '');
+      const output = status === 'passed' ? '' : (state.running.get(name) ?? '').replace(GO_FRAMING, '');
       const error = failureOf(output || note);
       const result = out.slim(
         testCase({ classname, name, group: classname, status, durationMs: seconds * 1000, error, skipReason: output }),

@@ -1,6 +1,6 @@
 import type { TestCase } from '../../../domain/test-case.js';
 import { groupsOf } from '../../../domain/analysis/grouping.js';
-import { fold, testCase, together } from './cases.js';
+import { errorOf, fold, testCase, together } from './cases.js';
 import type { XmlElement } from './format.js';
 
 /** Producers whose repeated names mean something. From any other, a repeated name is another test. */
@@ -51,6 +51,7 @@ function producerOf(name: string, rootName = '', prologue = ''): Producer | unde
 
 export function noteProperty(suite: Suite, key: string, value: string): void {
   if (key === 'go.version') suite.producer = 'go';
+  else if (key === 'surefire.test.class.path' && /[\\/]testng-\d/.test(value)) suite.producer = 'testng';
   else if (key === 'file') suite.file ??= value.replace(/^file:\/\/(\.\/)?/, '');
   else if (/^(device|browser)([._]?name)?$/i.test(key)) suite.project ??= value;
   else if (key === 'capabilities' && value) {
@@ -82,7 +83,8 @@ function without(prefix: string | undefined, text: string): string {
 }
 
 const failed = ({ status }: TestCase): boolean => status === 'failed';
-const asFailedAttempt = (each: TestCase): TestCase => testCase({ ...each, status: 'failed' });
+const asFailedAttempt = (each: TestCase): TestCase =>
+  testCase({ ...each, status: 'failed', error: errorOf(each.skipReason) });
 const asOneFailure = (cases: readonly TestCase[]): TestCase => ({
   ...cases[0]!,
   error: together(cases.map(({ error }) => error)),

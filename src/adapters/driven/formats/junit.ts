@@ -1,8 +1,9 @@
-import type { Attachment, Attempt, Status, TestCase, TestError } from '../../../domain/test-case.js';
-import { errorOf, testCase, together } from './cases.js';
+import type { Attachment, Attempt, Status, TestCase } from '../../../domain/test-case.js';
+import { testCase, together } from './cases.js';
 import type { Findings } from './findings.js';
 import { child, type XmlElement, type XmlFormat, type XmlHandler } from './format.js';
 import { foldRepeats, identify, newSuite, noteProperty, type Suite } from './junit-dialects.js';
+import { failureOf } from './junit-failure.js';
 import { ATTACHMENT_MARKER, joined } from './strings.js';
 import { fromSeconds } from './time.js';
 
@@ -142,17 +143,6 @@ function statedStatus({ status, result }: XmlElement['attributes']): Status {
 
 function propertyOf({ attributes, text }: XmlElement): [string, string] {
   return [attributes.name ?? '', (attributes.value ?? text).trim()];
-}
-
-function failureOf(element: XmlElement): TestError | undefined {
-  const { message, type } = element.attributes;
-  const stack = child(element, 'stackTrace')?.text ?? element.text;
-  // Go's converters give every failure the same message, and Playwright the test's own place and title.
-  return errorOf(
-    stack.trim() && (message === 'Failed' || type === 'FAILURE') ? '' : message,
-    stack,
-    type === 'FAILURE' ? '' : type,
-  );
 }
 
 function attemptOf(element: XmlElement): Attempt {
