@@ -161,12 +161,12 @@ function speaksForItself({ beside, kind }: Facts): boolean {
   return beside === 'outage' ? isOutside(kind) : kind !== 'blank' && kind !== 'infrastructure';
 }
 
-function verdictOf({ chances, line }: Streak, facts: Facts): Verdict {
+function verdictOf({ chances }: Streak, facts: Facts): Verdict {
   const likeliest = likeliestOf(chances);
   if (chances[likeliest] < DECIDED) return 'undecided';
   // Other tests' habits are no ground to wave a failure through, and a test run alone may lack what others set up.
   if (likeliest === 'flaky' && !facts.sameCodePass && facts.knownFlakes < 0.5) return 'undecided';
-  return likeliest === 'regression' && line.role === 'partial' ? 'undecided' : likeliest;
+  return likeliest === 'regression' && facts.onlyFiltered ? 'undecided' : likeliest;
 }
 
 function passesIn({ statuses }: Track, { environments }: Timeline, environment: string): number {
@@ -190,6 +190,7 @@ function ownFacts(streak: Streak, wave: Wave, passes: number, { runs }: History,
     otherFlakyWays: 0,
     flakesPerBreak: 1,
     unreviewed: line.role !== 'home' || hits.every(({ at }) => runs[at]!.run.dirty !== undefined),
+    onlyFiltered: hits.every(({ at }) => runs[at]!.run.scope !== 'full'),
     breadth: wave.breadth,
     sharedFrame: wave.sharedFrame,
     struckBefore: false,

@@ -1,3 +1,5 @@
+import { median } from './statistics.js';
+
 export interface Shift {
   /** The place of the first value after the shift. */
   readonly at: number;
@@ -9,7 +11,7 @@ export interface Shift {
 const EXACT_UP_TO = 100;
 
 /** Finds where a series most clearly rises, by rank sums, so that a few wild values mislead it little. */
-export function findRise(values: ArrayLike<number>, leastSide: number): Shift | undefined {
+export function findRise(values: readonly number[], leastSide: number): Shift | undefined {
   const count = values.length;
   if (count < 2 * leastSide) return undefined;
   const ranks = ranksOf(values);
@@ -26,11 +28,22 @@ export function findRise(values: ArrayLike<number>, leastSide: number): Shift | 
   const single = inversions <= EXACT_UP_TO ? rankSumTail(at, count - at, Math.ceil(inversions)) : normalTail(z);
   // Neighbouring splits nearly agree, so trying them all costs less than their number (Miller and Siegmund, 1982).
   const tries = Math.min(count - 2 * leastSide + 1, 1 + z * z * Math.log((count - leastSide) / leastSide));
-  return { at, p: Math.min(1, single * tries) };
+  return { at: refined(values, at), p: Math.min(1, single * tries) };
+}
+
+/** Ranks cannot see how wide a gap is, so the place is settled by which of the two levels each value is nearer to. */
+function refined(values: readonly number[], rough: number): number {
+  const [before, after] = [median(values.slice(0, rough)), median(values.slice(rough))];
+  let [at, most] = [rough, -Infinity];
+  for (let i = 1, gain = 0; before < after && i < values.length; i++) {
+    gain += Math.abs(values[i - 1]! - after) - Math.abs(values[i - 1]! - before);
+    if (gain > most) [at, most] = [i, gain];
+  }
+  return at;
 }
 
 /** From 1; equal values share their mean rank. */
-function ranksOf(values: ArrayLike<number>): Float64Array {
+function ranksOf(values: readonly number[]): Float64Array {
   const order = Array.from(values, (_, i) => i).sort((a, b) => values[a]! - values[b]!);
   const ranks = new Float64Array(order.length);
   for (let start = 0, end = 0; start < order.length; start = end) {

@@ -12,7 +12,7 @@ const KINDS: readonly ClusterKind[] = ['defect', 'outage', 'intermittent', 'one-
 /** Every failure of the full runs, by cause. */
 export function clustersOf(analysis: Analysis, branch?: string): Cluster[] {
   const isSelected = (streak: Streak): boolean =>
-    streak.line.role !== 'partial' && (branch === undefined || ranOn(analysis, streak, branch));
+    !analysis.rulings.get(streak)!.facts.onlyFiltered && (branch === undefined || ranOn(analysis, streak, branch));
   const streaks = [...analysis.rulings.keys()].filter(isSelected);
   return byCause(analysis, streaks, (streak) => {
     const kind = kindOfStreak(analysis, streak);

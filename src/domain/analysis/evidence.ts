@@ -37,8 +37,9 @@ export function evidenceOf(analysis: Analysis, member: Streak): string[] {
     likeliest === 'regression' && WORDING[facts.kind],
     likeliest === 'regression' && company(ruling),
     likeliest === 'outage' && facts.struckBefore && 'The same tests have gone down together in other runs.',
-    streak.track.failsAlone && 'Run alone it behaves differently, so reruns say nothing: it may depend on other tests.',
-    streak.line.role === 'partial' && 'Seen only in a filtered run: it may need tests that were left out.',
+    (streak.track.failsAlone || streak.differsAlone) &&
+      'Run alone it behaves differently, so reruns say nothing: it may depend on other tests.',
+    facts.onlyFiltered && !facts.sameCodePass && 'Seen only in a filtered run: it may need tests that were left out.',
   ];
   return sentences.filter((sentence) => typeof sentence === 'string');
 }

@@ -20,10 +20,7 @@ export interface IncidentQuery {
 /** A branch's regressions, by default the home branch's, in every environment: open ones first. */
 export function incidentsOf(analysis: Analysis, { branch, fixed }: IncidentQuery): Incident[] {
   const broken = [...analysis.rulings]
-    .filter(
-      ([streak, { verdict }]) =>
-        verdict === 'regression' && streak.line.role !== 'partial' && ranOn(analysis, streak, branch ?? analysis.home),
-    )
+    .filter(([streak, { verdict }]) => verdict === 'regression' && ranOn(analysis, streak, branch ?? analysis.home))
     .map(([streak]) => streak)
     .filter((streak) => (streak.endedAt === undefined ? !isGone(analysis, streak) : fixed));
   const groups = byCause(analysis, broken, ({ endedAt }) => String(endedAt === undefined));

@@ -23,6 +23,8 @@ export interface Facts {
   readonly flakesPerBreak: number;
   /** It ran on a branch or with uncommitted changes, where breakage is usual. */
   readonly unreviewed: boolean;
+  /** No full run has shown it. */
+  readonly onlyFiltered: boolean;
   /** Other, unrelated tests that began to fail with the same error in the same run, beyond those that chance explains. */
   readonly breadth: number;
   /** Those failures come from one place in the project's code. */

@@ -1,7 +1,6 @@
 import { FAILED, FLAKY, PASSED, type Failure, type History } from '../history.js';
 import type { Chances } from './findings.js';
 import { fileName } from './frames.js';
-import { entry } from './grouping.js';
 import { signatureOf, wordsOf, type Signature } from './signature.js';
 import { symptomsOf } from './symptoms.js';
 import type { Line, Step, Timeline } from './timeline.js';
@@ -16,7 +15,7 @@ export interface Track {
   readonly failures: Map<number, Failure>;
   readonly ways: Way[];
   streaks: Streak[];
-  /** Run alone, it failed where the full run had passed, or in another way. */
+  /** When last run alone, it failed although the full run of that code had passed it. */
   failsAlone: boolean;
 }
 
@@ -46,6 +45,8 @@ export interface Streak {
   endedAt?: number;
   /** How the test passed on the very code that it failed on. A `presumed` pass is a rerun with no commit recorded. */
   sameCodePass?: 'earlier' | 'later' | 'retry' | 'rerun' | 'presumed';
+  /** Its latest rerun failed in another way, and so shows nothing. */
+  differsAlone: boolean;
   /** Set by judging. */
   chances: Chances;
 }
@@ -69,7 +70,8 @@ export function tracksOf(history: History, timeline: Timeline): Track[] {
     }
     const wayOf = ({ error }: Failure): Way => wayFor(track, signatureOf(error), symptoms);
     const passOnCode = (at: number): number | undefined => lastPassOfCode.get(timeline.codes[at]!);
-    for (const line of timeline.lines) follow(track, line, homeLines.get(line.environment), wayOf, passOnCode);
+    for (const line of timeline.lines)
+      follow(track, line, { homeLine: homeLines.get(line.environment), wayOf, passOnCode });
   }
   return tracks;
 }
@@ -128,70 +130,82 @@ function readAlike(first: string, second: string): boolean {
   return [...a].filter((word) => b.has(word)).length >= LEAST_SHARED_WORDS * Math.max(a.size, b.size);
 }
 
-function follow(
-  track: Track,
-  line: Line,
-  homeLine: Line | undefined,
-  wayOf: (failure: Failure) => Way,
-  passOnCode: (at: number) => number | undefined,
-): void {
-  const { statuses, failures } = track;
-  let open: Map<Way, Streak> | undefined;
-  let lastGood: number | undefined;
-  const passAt = (at: number): void => {
-    if (open) for (const streak of open.values()) streak.endedAt = at;
-    open = undefined;
-    lastGood = at;
-  };
-
-  for (const step of line.steps) {
-    if (statuses[step.at] === PASSED) passAt(step.at);
-    if (step.repeats.length === 0 && statuses[step.at]! <= PASSED) continue;
-    const at = firstExecution(step, statuses);
-    if (at === undefined) continue;
-    const failure = failures.get(at);
-    if (!failure) {
-      passAt(at);
-      if (step.repeats.some((repeat) => statuses[repeat] === FAILED)) track.failsAlone = true;
-      continue;
-    }
-
-    const way = wayOf(failure);
-    const pass = passOnCode(at);
-    open ??= new Map();
-    // What was shown of the old code says nothing of the new.
-    if (pass === undefined && open.get(way)?.sameCodePass) {
-      open.get(way)!.endedAt = at;
-      open.delete(way);
-    }
-    const streak = entry(open, way, () => {
-      const before = lastGood ?? homeLine?.steps.findLast((home) => home.at < at && passes(statuses[home.at]))?.at;
-      track.streaks.push({ track, way, line, hits: [], repeats: 0, lastGood: before, chances: UNJUDGED });
-      return track.streaks.at(-1)!;
-    });
-    streak.hits.push({ at, failure });
-    streak.repeats += Math.max(0, failure.failedAttempts - 1);
-    if (pass !== undefined) streak.sameCodePass = pass < onsetOf(streak) ? 'earlier' : 'later';
-    if (statuses[at] === FLAKY) {
-      streak.sameCodePass = 'retry';
-      passAt(at);
-      continue;
-    }
-    for (const repeat of step.repeats) {
-      if (repeat <= at) continue;
-      if (passes(statuses[repeat])) {
-        streak.sameCodePass = pass === undefined && statuses[repeat] === PASSED ? 'presumed' : 'rerun';
-        passAt(repeat);
-        break;
-      }
-      const again = failures.get(repeat);
-      if (again && wayOf(again) === way) streak.repeats += again.failedAttempts;
-      else if (again) track.failsAlone = true;
-    }
-  }
+interface Lookups {
+  readonly homeLine: Line | undefined;
+  wayOf(failure: Failure): Way;
+  /** The last run in which the test passed on the code of this one. */
+  passOnCode(at: number): number | undefined;
 }
 
-/** The step's own run, or where that skipped the test, the first repeat that it passed. */
-function firstExecution({ at, repeats }: Step, statuses: Uint8Array): number | undefined {
-  return statuses[at] === FAILED || passes(statuses[at]) ? at : repeats.find((repeat) => statuses[repeat] === PASSED);
+/** Adds the test's streaks on one line to its track. */
+function follow(track: Track, line: Line, { homeLine, wayOf, passOnCode }: Lookups): void {
+  const { statuses, failures } = track;
+  const open = new Map<Way, Streak>();
+  let lastGood: number | undefined;
+
+  function pass(at: number): void {
+    lastGood = at;
+    if (open.size === 0) return;
+    for (const streak of open.values()) streak.endedAt = at;
+    open.clear();
+  }
+
+  function fail(at: number, failure: Failure): Streak {
+    const way = wayOf(failure);
+    const sameCode = passOnCode(at);
+    let streak = open.get(way);
+    // What was shown of the old code says nothing of the new.
+    if (streak?.sameCodePass && sameCode === undefined) {
+      streak.endedAt = at;
+      streak = undefined;
+    }
+    if (!streak) {
+      const before = lastGood ?? homeLine?.steps.findLast((home) => home.at < at && passes(statuses[home.at]))?.at;
+      streak = { track, way, line, hits: [], repeats: 0, lastGood: before, differsAlone: false, chances: UNJUDGED };
+      open.set(way, streak);
+      track.streaks.push(streak);
+    }
+    streak.hits.push({ at, failure });
+    streak.repeats += Math.max(0, failure.failedAttempts - 1);
+    if (sameCode !== undefined) streak.sameCodePass = sameCode < onsetOf(streak) ? 'earlier' : 'later';
+    if (failure.status === 'flaky') {
+      streak.sameCodePass = 'retry';
+      pass(at);
+    }
+    return streak;
+  }
+
+  function followRepeats({ at: first, repeats }: Step): void {
+    const executed = [first, ...repeats].filter((at) => statuses[at] === FAILED || passes(statuses[at]));
+    let standing: Streak | undefined;
+    let hasPassed = false;
+    for (const at of executed) {
+      const failure = failures.get(at);
+      if (standing && passes(statuses[at])) {
+        standing.sameCodePass = passOnCode(first) === undefined && !failure ? 'presumed' : 'rerun';
+        standing = undefined;
+        pass(at);
+      } else if (standing) {
+        standing.differsAlone = wayOf(failure!) !== standing.way;
+        if (!standing.differsAlone) standing.repeats += failure!.failedAttempts;
+      } else if (!failure) pass(at);
+      else if (failure.status === 'flaky') fail(at, failure);
+      else if (!hasPassed) standing = fail(at, failure);
+      else {
+        // A failure after a pass of the same code breaks nothing, so it leaves no streak open.
+        fail(at, failure).sameCodePass ??= 'presumed';
+        pass(lastGood!);
+      }
+      hasPassed ||= passes(statuses[at]);
+    }
+    if (statuses[first] === PASSED && executed.length > 1) {
+      track.failsAlone = executed.slice(1).every((at) => statuses[at] === FAILED);
+    }
+  }
+
+  for (const step of line.steps) {
+    if (step.repeats.length > 0) followRepeats(step);
+    else if (statuses[step.at] === PASSED) pass(step.at);
+    else if (statuses[step.at] !== 0 && failures.has(step.at)) fail(step.at, failures.get(step.at)!);
+  }
 }

@@ -5,9 +5,9 @@ import type { Cause, JudgedFailure, Judgement, Triage, Verdict } from './finding
 import { byFrequency } from './grouping.js';
 import { byCause, familyOf, fingerprintClaims, fingerprintOf, fingerprintsOf, originOf } from './kinship.js';
 import { rerunsToSettle } from './reruns.js';
-import { fingerprint, headline } from './signature.js';
+import { headline } from './signature.js';
 import { rounded } from './statistics.js';
-import { lastHit, onsetOf, type Hit, type Streak, type Track } from './streaks.js';
+import { lastHit, onsetOf, type Hit, type Streak } from './streaks.js';
 
 const URGENCY: readonly Verdict[] = ['regression', 'undecided', 'outage', 'flaky'];
 /** No history makes a verdict certain. */
@@ -18,14 +18,13 @@ export function triageOf(analysis: Analysis, run: TestRun): Triage {
   const at = history.runs.findIndex((packed) => packed.run.id === run.id);
   // A rerun's failures carry on the streaks of the run that it repeats.
   const step = timeline.lines.flatMap(({ steps }) => steps).find((one) => one.at === at || one.repeats.includes(at))!;
+  const repeated = new Set([step.at, ...step.repeats]);
   const hits = new Map<Streak, Hit>();
-  const onlyAlone: Track[] = [];
   for (const track of tracks) {
     const failure = track.failures.get(at);
     if (!failure) continue;
-    const streak = track.streaks.findLast((one) => one.hits.some((hit) => hit.at === step.at));
-    if (streak) hits.set(streak, { at, failure });
-    else onlyAlone.push(track);
+    const streak = track.streaks.findLast(({ hits }) => hits.some((hit) => hit.at <= at && repeated.has(hit.at)))!;
+    hits.set(streak, { at, failure });
   }
 
   const groups = byCause(analysis, [...hits.keys()], (streak) => {
@@ -37,7 +36,6 @@ export function triageOf(analysis: Analysis, run: TestRun): Triage {
     cause,
     failures: groups[i]!.map((streak) => judgedFailure(analysis, streak, hits.get(streak)!, cause.id)),
   }));
-  for (const track of onlyAlone) judged.push(failureAlone(track, at, run));
   judged.sort((a, b) => byUrgency(a.cause, b.cause));
   return {
     run,
@@ -117,6 +115,7 @@ export function typicalOf({ rulings }: Analysis, streaks: readonly Streak[]): St
 
 function judgedFailure(analysis: Analysis, streak: Streak, hit: Hit, cause: string): JudgedFailure {
   const { track, chances, sameCodePass } = streak;
+  const failsAlone = track.failsAlone || streak.differsAlone;
   return {
     id: track.id,
     status: hit.failure.status,
@@ -126,44 +125,7 @@ function judgedFailure(analysis: Analysis, streak: Streak, hit: Hit, cause: stri
     ...judgementOf(analysis, streak),
     chances,
     passedOnSameCode: sameCodePass !== undefined && sameCodePass !== 'presumed',
-    failsAlone: track.failsAlone,
-    rerunsToSettle: track.failsAlone ? 0 : rerunsToSettle(analysis.rulings.get(streak)!.facts),
-  };
-}
-
-/** A test that failed in a filtered run of code whose full run did not fail it. */
-function failureAlone({ id, failures }: Track, at: number, run: TestRun): { cause: Cause; failures: JudgedFailure[] } {
-  const { error, status } = failures.get(at)!;
-  const print = fingerprint(id, error);
-  const judgement: Judgement = {
-    verdict: 'undecided',
-    confidence: 0.5,
-    leaning: 'flaky',
-    evidence: ['The full run of the same code did not fail it: it is flaky, or needs tests that were left out.'],
-  };
-  const shared = { error, ...judgement };
-  return {
-    cause: {
-      id: print,
-      fingerprints: [print],
-      title: headline(error),
-      ...shared,
-      tests: [id],
-      firstBad: refOf(run),
-      failedRuns: 0,
-    },
-    failures: [
-      {
-        id,
-        status,
-        fingerprint: print,
-        cause: print,
-        ...shared,
-        chances: { regression: 0.25, flaky: 0.5, outage: 0.25 },
-        passedOnSameCode: false,
-        failsAlone: true,
-        rerunsToSettle: 0,
-      },
-    ],
+    failsAlone,
+    rerunsToSettle: failsAlone ? 0 : rerunsToSettle(analysis.rulings.get(streak)!.facts),
   };
 }
