@@ -12,6 +12,8 @@ import { HEALTH_CHECKS, type Finding } from '../../ports/health-check.js';
 import { HISTORY_STORE } from '../../ports/history-store.js';
 import { LOGGER, type Logger } from '../../ports/logger.js';
 import { QUARANTINE_STORE } from '../../ports/quarantine-store.js';
+import { TURNS } from '../../ports/turns.js';
+import type { Work } from '../../ports/work.js';
 import { MASK, WORKSPACE } from '../../ports/workspace.js';
 import { ciJob } from '../config/ci-variables.js';
 import { feature, type Feature } from '../feature.js';
@@ -69,6 +71,11 @@ export function core(basics: Basics): Feature {
         workspace,
       ),
     );
+    provide(TURNS, {}, async () => {
+      const { takeTurn } = await import('../../adapters/driven/runners/turns.js');
+      return async <T>(subject: string, work: Work, task: () => Promise<T>) =>
+        takeTurn(await workspace.ensureStateDir('locks'), subject, work, task, `change to ${subject}`);
+    });
     provide(GATE_SETTINGS, {}, () => ({
       configuredSuites: (config.suites ?? []).map(({ name }) => name),
       ci: ciJob(setup.env) ?? {},

@@ -10,8 +10,18 @@ const RETRY_MS = 100;
 const STALE_MS = 20_000;
 
 /** Runs the task once no other holder of the key, in any process, is at work. */
-export async function takeTurn<T>(lockDir: string, key: string, work: Work, task: () => Promise<T>): Promise<T> {
-  const release = await acquire(join(lockDir, createHash('sha256').update(key).digest('hex').slice(0, 16)), work);
+export async function takeTurn<T>(
+  lockDir: string,
+  key: string,
+  work: Work,
+  task: () => Promise<T>,
+  rival = 'run of this suite',
+): Promise<T> {
+  const release = await acquire(
+    join(lockDir, createHash('sha256').update(key).digest('hex').slice(0, 16)),
+    work,
+    rival,
+  );
   try {
     return await task();
   } finally {
@@ -19,14 +29,14 @@ export async function takeTurn<T>(lockDir: string, key: string, work: Work, task
   }
 }
 
-async function acquire(path: string, work: Work): Promise<() => Promise<void>> {
-  const onCompromised = (): void => work.note('The suite lost its lock, so another run may have overlapped this one.');
+async function acquire(path: string, work: Work, rival: string): Promise<() => Promise<void>> {
+  const onCompromised = (): void => work.note(`A lock was lost, so another ${rival} may have overlapped this one.`);
   while (!work.signal.aborted) {
     try {
       return await lock(path, { realpath: false, stale: STALE_MS, onCompromised });
     } catch (error) {
       if (codeOf(error) !== 'ELOCKED') throw error;
-      work.progress({ message: 'Waiting for another run of this suite to end' });
+      work.progress({ message: `Waiting for another ${rival} to end` });
       await sleep(RETRY_MS);
     }
   }
