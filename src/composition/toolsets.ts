@@ -8,7 +8,7 @@ import type { Setup } from './setup.js';
 
 const CONDITIONS: Readonly<Partial<Record<Toolset, readonly [isMet: (setup: Setup) => unknown, remedy: string]>>> = {
   data: [hasFixtures, 'Set "testDataFile" in the config.'],
-  ci: [hasRemoteSource, 'Set up GitLab or GitHub Actions as a source: see docs/sources.md.'],
+  ci: [hasRemoteSource, 'Set GITLAB_TOKEN or GITHUB_TOKEN, or "ci" in the config.'],
   cassettes: [hasCassettes, 'Put HAR or VCR files in a folder named "cassettes", or name their folder in the config.'],
   chat: [({ env }) => env.SLACK_WEBHOOK_URL ?? env.TEAMS_WEBHOOK_URL, 'Set SLACK_WEBHOOK_URL or TEAMS_WEBHOOK_URL.'],
   zephyr: [({ env }) => env.ZEPHYR_API_TOKEN, 'Set ZEPHYR_API_TOKEN.'],

@@ -1,5 +1,4 @@
-import type { RunFacts } from '../domain/assemble-run.js';
-import type { Piece } from '../domain/intake/join-run.js';
+import type { Addition } from '../domain/intake/join-run.js';
 import type { RunMetadata, Shard } from '../domain/report.js';
 import type { RunPart } from '../domain/run.js';
 import type { HistoryStore, Marks } from './history-store.js';
@@ -7,9 +6,7 @@ import { token } from './token.js';
 import type { Work } from './work.js';
 
 /** What a source has for one run: all of it, or what is to join the stored run with the same key. */
-export interface Delivery {
-  readonly facts: Omit<RunFacts, 'problems' | 'parts'>;
-  readonly pieces: readonly Piece[];
+export interface Delivery extends Addition {
   /** Saved in the same transaction as the run, so that a killed import resumes where it stopped. */
   readonly marks?: Marks;
 }

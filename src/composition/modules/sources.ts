@@ -1,13 +1,17 @@
 import { resolve } from 'node:path';
+import { HTTP } from '../../adapters/driven/http/http.js';
+import type { FolderOptions } from '../../adapters/driven/sources/folder/folder-source.js';
 import type { Place } from '../../adapters/driven/sources/folder/listing.js';
 import { createIntake, INTAKE } from '../../application/history/intake/intake.js';
+import { WhyredError } from '../../domain/errors.js';
 import { GIT } from '../../ports/git.js';
 import { HEALTH_CHECKS } from '../../ports/health-check.js';
 import { HISTORY_STORE } from '../../ports/history-store.js';
 import { REPORT_READER } from '../../ports/report-reader.js';
-import { FOLDER_SOURCE } from '../../ports/report-source.js';
+import { FOLDER_SOURCE, type ReportSource } from '../../ports/report-source.js';
 import { MASK } from '../../ports/workspace.js';
 import { ciJob } from '../config/ci-variables.js';
+import { ciProviders } from '../config/sources.js';
 import { feature } from '../feature.js';
 import type { Setup } from '../setup.js';
 import { checkoutName } from './store.js';
@@ -18,11 +22,11 @@ function defaultSuite({ config: { suites } }: Setup): string {
 }
 
 /** Where reports are looked for. The places of named suites come first, and so keep their files. */
-async function reportPlaces(setup: Setup): Promise<() => Place[]> {
+async function reportPlaces(setup: Setup): Promise<FolderOptions['places']> {
   const { usualLocations } = await import('../../adapters/driven/sources/folder/listing.js');
   const { config, reportLocations, workspace } = setup;
-  return () => {
-    const entries = (reportLocations.length > 0 ? [] : [config.reports ?? []].flat()).map((entry) =>
+  return (note) => {
+const entries = (reportLocations.length > 0 ? [] : [config.reports ?? []].flat()).map((entry) =>
       typeof entry === 'string' ? { path: entry } : entry,
     );
     const places = new Map<string, Place>();
@@ -31,7 +35,13 @@ async function reportPlaces(setup: Setup): Promise<() => Place[]> {
       places.set(key, { suite, runPer, locations: [...(places.get(key)?.locations ?? []), ...locations] });
     };
     for (const { name, cwd = '.', junitReport } of config.suites ?? []) {
-      if (junitReport) add([setup.configuredPath(resolve(setup.configuredPath(cwd), junitReport))], name);
+      try {
+        if (junitReport) add([setup.configuredPath(resolve(setup.configuredPath(cwd), junitReport))], name);
+      } catch (error) {
+        // One suite that may not be opened does not spoil questions about the others.
+        if (!(error instanceof WhyredError)) throw error;
+        note?.(`The reports of suite "${name}" were not read. ${error.message} ${error.remedy}`);
+      }
     }
     for (const { path, suite, runPer } of entries) add([setup.configuredPath(path)], suite, runPer);
     if (reportLocations.length > 0) add(reportLocations);
@@ -56,9 +66,26 @@ export const sources = feature((provide, setup) => {
     });
   });
 
-  provide(INTAKE, { store: HISTORY_STORE, reader: REPORT_READER, mask: MASK, folders: FOLDER_SOURCE }, (deps) =>
-    createIntake({ ...deps, remotes: async () => [] }),
-  );
+  const providers = ciProviders(setup);
+  const remote = { env, providers, settings: config.ci || {}, defaultSuite: defaultSuite(setup) };
+  const configured = Boolean(config.ci);
+  const local = { store: HISTORY_STORE, reader: REPORT_READER, mask: MASK, folders: FOLDER_SOURCE };
+  const forCi = { http: HTTP, git: GIT, reader: REPORT_READER };
+
+  if (providers.length === 0) provide(INTAKE, local, createIntake);
+  else {
+    provide(INTAKE, { ...local, ...forCi }, (deps) => {
+      const open = async (): Promise<ReportSource> => {
+        const { remoteSource } = await import('../../adapters/driven/sources/ci/remote.js');
+        return remoteSource({ ...deps, ...remote });
+      };
+      return createIntake({ ...deps, remote: { open, configured } });
+    });
+    provide(HEALTH_CHECKS, forCi, (deps) => async (signal) => {
+      const { checkRemote } = await import('../../adapters/driven/sources/ci/remote.js');
+      return [await checkRemote({ ...deps, ...remote }, configured, signal)];
+    });
+  }
 
   provide(HEALTH_CHECKS, { reader: REPORT_READER }, ({ reader }) => async () => {
     const { checkFolders } = await import('../../adapters/driven/sources/folder/health.js');

@@ -23,10 +23,8 @@ export interface Sketch {
 /** Files in different lanes may hold the same tests within one run: a second format, a matrix leg or a retry. */
 function laneOf(path: string, named: PathFacts, { format, metadata }: Report): string {
   const oneBuild = metadata.build !== undefined || (named.build !== undefined && !named.day);
-  // TestNG exports its run again as JUnit, into subfolders of its own.
-  const exported = /(?:^|\/)(?:junitreports|[^/]* suite)\/[^/]+$/i.exec(path)?.[0].replace(/[^/]+$/, '');
   const shard = metadata.shard ?? named.shard;
-  return [format, platformOf(path), named.retry?.attempt, shard?.index, oneBuild && patternOf(path), exported].join();
+  return [format, platformOf(path), named.retry?.attempt, shard?.index, oneBuild && patternOf(path)].join();
 }
 
 /** A 52-bit hash of each test's id and lane, so that a long history can be grouped without holding its tests. */

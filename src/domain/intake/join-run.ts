@@ -10,6 +10,8 @@ import { foldRetry, repeatsTests } from './retries.js';
 /** One file or job of a run. The report's `file` is the part's name. */
 export interface Piece extends Omit<RunPart, 'name' | 'format' | 'tests' | 'problems'> {
   readonly report: Report;
+  /** The name that an earlier attempt at it would have, if not its own. */
+  readonly repeats?: string;
 }
 
 export interface Joining {
@@ -19,27 +21,44 @@ export interface Joining {
 
 type Facts = Omit<RunFacts, 'problems' | 'parts'>;
 
+export interface Addition {
+  readonly facts: Facts;
+  readonly pieces: readonly Piece[];
+  /** The pieces are the CI service's account of the whole build, as it now stands. */
+  readonly whole?: boolean;
+}
+
 /** The stored run with the pieces that it lacks; undefined when it has them all. */
 export function joinRun(
   stored: RunRecord | undefined,
-  facts: Facts,
-  pieces: readonly Piece[],
+  { facts, pieces, whole }: Addition,
   joining: Joining,
 ): RunRecord | undefined {
-  const held = stored ? piecesOf(stored) : [];
+  let held = stored ? piecesOf(stored) : [];
+  if (stored && isFromService(stored.run) !== isFromService(facts)) {
+    // A build that its jobs imported and a sync fetched has the same tests under other names, so one account stands.
+    const tests = pieces.reduce((count, { report }) => count + report.cases.length, 0);
+    if (!whole || tests < stored.results.length) return undefined;
+    held = [];
+  }
+  // What was said of a job that has since been retried no longer holds.
+  const withTests = whole ? held.filter(({ report }) => report.cases.length > 0) : held;
+  let changed = withTests.length < held.length;
+  held = withTests;
   const places = new Map<string, number[]>();
   const place = (name: string): number[] => places.get(name) ?? places.set(name, []).get(name)!;
   held.forEach(({ report }, i) => place(report.file).push(i));
-  let changed = false;
-  for (const piece of pieces) {
-    const namesakes = place(piece.report.file);
+
+  for (const { repeats, ...piece } of pieces) {
+    const own = place(piece.report.file);
+    const namesakes = own.length === 0 && repeats ? place(repeats) : own;
     if (namesakes.some((i) => held[i]!.digest === piece.digest || held[i]!.superseded?.includes(piece.digest)))
       continue;
     changed = true;
     const retried = namesakes.filter((i) => isRetry(held[i]!, piece));
     // Matrix legs can share a name. The leg that is run again is one that failed.
     const earlier = retried.find((i) => isRed(held[i]!.report)) ?? retried[0];
-    if (earlier === undefined) namesakes.push(held.push(piece) - 1);
+    if (earlier === undefined) own.push(held.push(piece) - 1);
     else held[earlier] = foldRetry(held[earlier]!, piece);
   }
   if (!changed) return undefined;
@@ -87,7 +106,11 @@ function isRetry(earlier: Piece, later: Piece): boolean {
   );
 }
 
-function isRed({ cases, problems }: Report): boolean {
+function isFromService({ source }: Facts): boolean {
+  return source === 'gitlab' || source === 'github';
+}
+
+export function isRed({ cases, problems }: Report): boolean {
   return problems.length > 0 || cases.some(({ status }) => status === 'failed');
 }
 

@@ -7,7 +7,7 @@ const PLATFORM =
 /** Build numbers and hashes differ from run to run, so they cannot be part of a test's id. */
 const CHANGEABLE = /^(?:\d{5,}|(?=[a-f]*\d)[\da-f]{7,})$/i;
 
-function wordsOf(name: string): string[] {
+export function wordsOf(name: string): string[] {
   return name.replace(/\.[a-z]+$/i, '').match(/[\p{L}\d]+(?:\.\d+)*/gu) ?? [];
 }
 

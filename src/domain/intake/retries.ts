@@ -29,7 +29,11 @@ export function foldRetry(held: Piece, arrived: Piece): Piece {
   return {
     ...later,
     superseded: [...(earlier.superseded ?? []), ...(later.superseded ?? []), earlier.digest],
-    report: { ...later.report, cases: [...cases, ...later.report.cases.filter((testCase) => !repeated.has(testCase))] },
+    report: {
+      ...later.report,
+      file: held.report.file,
+      cases: [...cases, ...later.report.cases.filter((testCase) => !repeated.has(testCase))],
+    },
   };
 }
 

@@ -8,6 +8,7 @@ import type { ReportReader } from '../../../ports/report-reader.js';
 import type { FolderSource, ImportRequest, Receiver, ReportSource } from '../../../ports/report-source.js';
 import { token } from '../../../ports/token.js';
 import type { Work } from '../../../ports/work.js';
+import { DEFAULT_WINDOW } from '../../arguments.js';
 import { sharedPass } from './shared-pass.js';
 
 /** A run that a source delivered, and what that did to the history. */
@@ -27,7 +28,7 @@ export interface Intake {
   withOwnReports<T>(locations: readonly string[], produce: () => Promise<T>): Promise<T>;
   import(request: ImportRequest, work: Work): Promise<{ readonly files: number; readonly taken: readonly Taken[] }>;
   /** Fetches what is new in CI. Unlike `catchUp`, it fails when it cannot. */
-  sync(work: Work, builds?: number): Promise<{ readonly sources: readonly string[]; readonly taken: readonly Taken[] }>;
+  sync(work: Work, builds?: number): Promise<{ readonly source: string; readonly taken: readonly Taken[] }>;
 }
 
 export const INTAKE = token<Intake>('Intake');
@@ -37,13 +38,17 @@ export interface IntakeDeps {
   readonly reader: ReportReader;
   readonly mask: Mask;
   readonly folders: FolderSource;
-  /** Called on first use, so that a local question loads no HTTP client. */
-  remotes(): Promise<readonly ReportSource[]>;
+  readonly remote?: {
+    /** Called on use, so that a local question loads no HTTP client. It fails when the project cannot be told. */
+    open(): Promise<ReportSource>;
+    /** False when only a token, perhaps meant for something else, suggests a source. */
+    readonly configured: boolean;
+  };
 }
 
 const UNWATCHED: Work = { signal: new AbortController().signal, progress() {}, note() {} };
 
-export function createIntake({ store, reader, mask, folders, remotes }: IntakeDeps): Intake {
+export function createIntake({ store, reader, mask, folders, remote }: IntakeDeps): Intake {
   const joining = { mask, combine: reader.combine };
 
   function receiver(taken = new Map<string, Taken>()): Receiver {
@@ -51,12 +56,9 @@ export function createIntake({ store, reader, mask, folders, remotes }: IntakeDe
       marks: (prefix) => store.marks(prefix),
       revision: () => store.revision(),
       saveMarks: (marks) => store.saveMarks(marks),
-      async deliver({ facts, pieces, marks }) {
-        const { run, change } = await store.saveRun(
-          facts.key,
-          (stored) => joinRun(stored, facts, pieces, joining),
-          marks,
-        );
+      async deliver(delivery) {
+        const { facts, marks } = delivery;
+        const { run, change } = await store.saveRun(facts.key, (stored) => joinRun(stored, delivery, joining), marks);
         if (run && change !== 'removed') {
           const before = taken.get(facts.key)?.change;
           taken.set(facts.key, { run, change: before === undefined || before === 'none' ? change : before });
@@ -70,20 +72,16 @@ export function createIntake({ store, reader, mask, folders, remotes }: IntakeDe
     };
   }
 
-  async function sync(work: Work, builds?: number): ReturnType<Intake['sync']> {
-    const taken = new Map<string, Taken>();
-    const sources = await remotes();
-    for (const source of sources) await source.collect(receiver(taken), work, builds);
-    return { sources: sources.map(({ name }) => name), taken: [...taken.values()] };
-  }
-
   const scanFolders = sharedPass((work) => folders.collect(receiver(), work));
-  const tryRemotes = sharedPass(async (work) => {
+  const tryRemote = sharedPass(async (work) => {
+    let source: ReportSource | undefined;
     try {
-      await sync(work);
+      source = await remote?.open();
+      await source?.collect(receiver(), work, DEFAULT_WINDOW);
     } catch (error) {
       work.signal.throwIfAborted();
       if (!(error instanceof WhyredError) || error.kind === 'store') throw error;
+      if (!source && !remote?.configured) return;
       work.note(
         `Could not fetch new runs from CI, so this may be out of date: ${messageOf(error)} ${error.remedy ?? ''}`.trim(),
       );
@@ -91,10 +89,16 @@ export function createIntake({ store, reader, mask, folders, remotes }: IntakeDe
   });
 
   return {
-    sync,
-    async catchUp(work, { remote = false } = {}) {
+    async sync(work, builds) {
+      if (!remote) throw new WhyredError('config', 'No CI source is set up.', 'Set GITLAB_TOKEN or GITHUB_TOKEN.');
+      const taken = new Map<string, Taken>();
+      const source = await remote.open();
+      await source.collect(receiver(taken), work, builds);
+      return { source: source.name, taken: [...taken.values()] };
+    },
+    async catchUp(work, options) {
       await scanFolders(work);
-      if (remote) await tryRemotes(work);
+      if (options?.remote) await tryRemote(work);
     },
     async withOwnReports(locations, produce) {
       // The reports that are about to be overwritten may not be in the history yet.

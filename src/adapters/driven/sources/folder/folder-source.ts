@@ -18,7 +18,7 @@ export interface FolderOptions {
   readonly git: Git;
   readonly workspace: Workspace;
   /** Asked at every pass, since the usual folders come and go. */
-  places(): readonly Place[];
+  places(note?: Work['note']): readonly Place[];
   readonly defaultSuite: string;
   readonly runPer?: Place['runPer'];
   readonly job?: CiJob;
@@ -73,7 +73,7 @@ export function createFolderSource(options: FolderOptions): FolderSource {
     name: 'report folders',
 
     async collect(receiver, work) {
-      const listings = await list(options.places(), reader, workspace);
+      const listings = await list(options.places((text) => work.note(text)), reader, workspace);
       if (listings.every(({ files }) => files.length === 0)) return;
       if (settled && sameFiles(listings, settled.listings) && settled.revision === (await receiver.revision())) return;
       // Claims are read before marks: a claim that ends in between has left its marks.
