@@ -26,7 +26,7 @@ async function reportPlaces(setup: Setup): Promise<FolderOptions['places']> {
   const { usualLocations } = await import('../../adapters/driven/sources/folder/listing.js');
   const { config, reportLocations, workspace } = setup;
   return (note) => {
-const entries = (reportLocations.length > 0 ? [] : [config.reports ?? []].flat()).map((entry) =>
+    const entries = (reportLocations.length > 0 ? [] : [config.reports ?? []].flat()).map((entry) =>
       typeof entry === 'string' ? { path: entry } : entry,
     );
     const places = new Map<string, Place>();

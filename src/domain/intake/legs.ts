@@ -1,9 +1,8 @@
 import { baseId } from '../test-case.js';
 import type { Piece } from './join-run.js';
+import { PLATFORM } from './path-facts.js';
 import { mostlyShared } from './retries.js';
 
-const PLATFORM =
-  /^(?:ubuntu|linux|debian|alpine|windows|win|macos|mac|osx|darwin|android|ios|chrome|chromium|firefox|webkit|safari|edge|node|nodejs|python|py|java|jdk|ruby|php|dotnet|net|postgres|mysql|sqlite|arm|amd|x64|x86)[\d.]*$/i;
 /** Build numbers and hashes differ from run to run, so they cannot be part of a test's id. */
 const CHANGEABLE = /^(?:\d{5,}|(?=[a-f]*\d)[\da-f]{7,})$/i;
 

@@ -24,7 +24,13 @@ const NUMBERED_FOLDER = /(?:^|\/)#?(\d{3,})(?=\/)/;
 const COMMIT = /(?:^|[/_-])((?=[a-f]*\d)(?=\d*[a-f])(?:[\da-f]{40}(?![\da-z])|[\da-f]{7,12}(?=\/)))/;
 const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const SHARD = /(?<!\d)(\d{1,3})[-_ ]?of[-_ ]?(\d{1,3})(?!\d)/i;
-const SHARD_NUMBER = /(?:shard|part|chunk|split|worker)[-_ ]?\d+/gi;
+const PLATFORMS =
+  'ubuntu|linux|debian|alpine|windows|win|macos|mac|osx|darwin|android|ios|chrome|chromium|firefox|webkit|safari|edge|node|nodejs|python|py|java|jdk|ruby|php|dotnet|net|postgres|mysql|sqlite|arm|amd|x64|x86';
+export const PLATFORM = new RegExp(`^(?:${PLATFORMS})[\\d.]*$`, 'i');
+const NOT_A_BUILD = new RegExp(
+  `(?:shard|part|chunk|split|worker)[-_ ]?\\d+|(?<![a-z])(?:${PLATFORMS})[-_ ]?[1-9]\\d(?!\\d)`,
+  'gi',
+);
 const BRANCH = /(?:^|\/)(main|master|develop|trunk)(?=\/)|(?:^|\/)branches\/([^/]+)(?=\/)/;
 const RETRY = /[-_. /](?:(attempt)[-_ ]?(\d{1,2})|(?:retry|rerun)(?:[-_ ]?(\d{1,2}))?)(?=\/|\.[a-z]+$)/i;
 
@@ -62,15 +68,25 @@ function dateIn(path: string): { text: string; name: string; at: number; timed: 
   return { text, name: time ? `${day}T${time}` : day, at: Date.parse(`${day}T${time ?? '00:00:00'}Z`), timed: !!time };
 }
 
+/** Tells the build that a path names from every other; empty when it names none. */
+export function labelOf({ path }: { readonly path: string }): string {
+  const { build, commit, branch, day, date } = pathFacts(path);
+  if ((build ?? commit) === undefined) return '';
+  // Numbers may start again each day or on each branch.
+  const dayOfFolder =
+    date !== undefined && !day && /\d{4}[^/]*\//.test(path) && new Date(date).toISOString().slice(0, 10);
+  return [dayOfFolder, branch, build, commit].filter(Boolean).join(' ');
+}
+
 /** The path with its numbers blanked: the same for the files of a numbered series. */
 export function patternOf(path: string): string {
   return path.replace(/\d+/g, '#');
 }
 
-/** The numbers that stand alone in a path, but for shard numbers. */
+/** The numbers that stand alone in a path, but for shard numbers and the versions of platforms. */
 export function numbersIn(path: string): string[] {
-  const plain = path.replace(UUID, '').replace(SHARD, '').replace(SHARD_NUMBER, '');
-  return plain.match(/(?<![a-z\d]|\d\.)\d+(?![a-z\d]|\.\d)/gi) ?? [];
+  const plain = path.replace(UUID, '').replace(SHARD, '').replace(NOT_A_BUILD, '');
+  return plain.match(/(?:(?<![a-z\d]|\d\.)|(?<=results?|reports?))\d+(?![a-z\d]|\.\d)/gi) ?? [];
 }
 
 /** The number that the paths of one run share, as in "results-12.xml" or "12/TEST-a.xml". */

@@ -1,5 +1,5 @@
 import { codeOf } from '../../../../domain/errors.js';
-import { pathFacts } from '../../../../domain/intake/path-facts.js';
+import { labelOf } from '../../../../domain/intake/path-facts.js';
 import type { ReportReader } from '../../../../ports/report-reader.js';
 import type { Receiver } from '../../../../ports/report-source.js';
 import { bytesDigest, stampOf, type FileMark, type Ledger } from './ledger.js';
@@ -68,7 +68,7 @@ export async function covered(
   const named = new Set<string>();
   for (const location of claim.locations) for (const { path } of await reader.find(location)) named.add(path);
   return recent
-    .filter(({ listed, place }) => named.has(listed.file.path) || (!place.suite && !pathFacts(listed.path).build))
+    .filter(({ listed, place }) => named.has(listed.file.path) || (!place.suite && !labelOf(listed)))
     .map(({ listed }) => listed);
 }
 

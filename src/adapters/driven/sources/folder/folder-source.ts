@@ -73,7 +73,11 @@ export function createFolderSource(options: FolderOptions): FolderSource {
     name: 'report folders',
 
     async collect(receiver, work) {
-      const listings = await list(options.places((text) => work.note(text)), reader, workspace);
+      const listings = await list(
+        options.places((text) => work.note(text)),
+        reader,
+        workspace,
+      );
       if (listings.every(({ files }) => files.length === 0)) return;
       if (settled && sameFiles(listings, settled.listings) && settled.revision === (await receiver.revision())) return;
       // Claims are read before marks: a claim that ends in between has left its marks.

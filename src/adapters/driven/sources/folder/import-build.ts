@@ -1,10 +1,11 @@
 import { groupBy, groupIntoRuns, metadataOf } from '../../../../domain/intake/grouping.js';
 import { buildKey, keyOf, type Piece } from '../../../../domain/intake/join-run.js';
+import { labelOf } from '../../../../domain/intake/path-facts.js';
 import type { RunMetadata } from '../../../../domain/report.js';
 import { isUnchanged, stampOf, type FileMark } from './ledger.js';
 import type { Listed, Listing } from './listing.js';
 import { createReading, type Read } from './reading.js';
-import { labelOf, type Pass } from './scan.js';
+import type { Pass } from './scan.js';
 
 /**
  * Delivers the files that are the given build's, or this CI job's, as parts of one run. Returns them; the others are

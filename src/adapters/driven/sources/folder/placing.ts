@@ -53,13 +53,13 @@ export function createPlacer(placing: Placing): Placer {
       if (read ? read.digest !== mark.digest : !isNamed) return undefined;
       if (read) onDisk.push(read);
     }
-    if (!isNamed && files.every(({ tests }) => tests === 0) && continuesSeries(files[0]!)) return undefined;
+    if (!isNamed && files.every(({ tests }) => tests === 0) && runsNamedLike(files[0]!) > 1) return undefined;
     return placing.isFixed || onDisk.length === 0 || belongTogether(onDisk, files) ? held : undefined;
   }
 
-  function continuesSeries({ name }: Arrival): boolean {
+  function runsNamedLike({ name }: Arrival): number {
     const pattern = patternOf(name);
-    return new Set(stored.filter(([other]) => patternOf(other) === pattern).map(([, { run }]) => run)).size > 1;
+    return new Set(stored.filter(([other]) => patternOf(other) === pattern).map(([, { run }]) => run)).size;
   }
 
   /** The files of the replaced run that still lie there as they were. */
@@ -102,7 +102,9 @@ export function createPlacer(placing: Placing): Placer {
     const code = mayBeCurrent ? await placing.currentCode(files) : undefined;
     // A report that names its build was made by that build, which need not be this checkout's.
     const current = said.build === undefined || said.build === code?.build ? code : undefined;
-    const number = held ? undefined : sharedNumber(files.map(({ path }) => path));
+    // On its own, the number in junit-1.xml is as likely a shard's as a build's.
+    const isOfSeries = !held && !overwrote && (!alone || runsNamedLike(first) > 0);
+    const number = isOfSeries ? sharedNumber(files.map(({ path }) => path)) : undefined;
 
     const run = { run: key, at, kin: held?.[0]![1].kin ?? kin, replaces, partial: partial || undefined };
     const marks = (held ?? []).map(([name, mark]): [string, FileMark] => [name, { ...mark, ...run }]);

@@ -1,5 +1,5 @@
 import { groupBy, groupIntoRuns, identityOf } from '../../../../domain/intake/grouping.js';
-import { naturally, pathFacts } from '../../../../domain/intake/path-facts.js';
+import { labelOf, naturally } from '../../../../domain/intake/path-facts.js';
 import type { RunMetadata } from '../../../../domain/report.js';
 import { plural, someOf } from '../../../../domain/text.js';
 import type { ReportReader } from '../../../../ports/report-reader.js';
@@ -21,15 +21,6 @@ export interface Pass {
   readonly ledger: Ledger;
   readonly receiver: Receiver;
   readonly work: Work;
-}
-
-/** The build that a file's path names; empty for none. */
-export function labelOf({ path }: Listed): string {
-  const { build, commit, branch, day, date } = pathFacts(path);
-  if ((build ?? commit) === undefined) return '';
-  // Numbers may start again each day or on each branch.
-  const folderDate = date !== undefined && !day && /\d{4}[^/]*\//.test(path) ? new Date(date).toISOString() : undefined;
-  return [folderDate?.slice(0, 10), branch, build, commit].filter(Boolean).join(' ');
 }
 
 const FIXED_LABEL = {
@@ -56,6 +47,14 @@ export async function scan(
     read: (listed) => createReading(reader, work.signal)(listed),
   });
 
+  async function deliver(run: readonly Arrival[], label: string, alone: boolean): Promise<void> {
+    const delivery = await placer(run, label, alone);
+    await receiver.deliver(delivery);
+    if (delivery.facts.scope === 'filtered') work.note(partialRun(run));
+  }
+
+  // A run with nothing readable in it is dated by its neighbours, so it waits for them.
+  const unreadable: [Arrival[], string][] = [];
   let done = 0;
   const builds = [...groupBy(changed, place.runPer ? FIXED_LABEL[place.runPer] : labelOf)].sort(
     ([a], [b]) => Number(!a) - Number(!b) || naturally(a, b),
@@ -71,11 +70,12 @@ export async function scan(
     const assumed = label ? undefined : assumption(runs);
     if (assumed) work.note(assumed);
     for (const run of runs) {
-      const delivery = await placer(run, label, runs.length === 1 && builds.length === 1);
-      await receiver.deliver(delivery);
-      if (delivery.facts.scope === 'filtered') work.note(partialRun(run));
+      const alone = runs.length === 1 && builds.length === 1;
+      if (alone || run.some(({ tests }) => tests > 0)) await deliver(run, label, alone);
+      else unreadable.push([run, label]);
     }
   }
+  for (const [run, label] of unreadable) await deliver(run, label, false);
   // These marks only spare a second reading, so a read-only copy of a workspace answers without them.
   if (known.noted.size > 0) await receiver.saveMarks(ledger.encode(known.noted)).catch(() => {});
 }

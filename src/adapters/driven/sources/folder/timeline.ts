@@ -1,5 +1,5 @@
 import { groupBy } from '../../../../domain/intake/grouping.js';
-import { naturally, patternOf } from '../../../../domain/intake/path-facts.js';
+import { labelOf, naturally, numbersIn, patternOf } from '../../../../domain/intake/path-facts.js';
 import type { Arrival } from './arrivals.js';
 import type { FileMark } from './ledger.js';
 import type { Listed } from './listing.js';
@@ -12,9 +12,12 @@ export interface Timeline {
   date(files: readonly Arrival[], startedAt: number | undefined, joined: number | undefined): number;
 }
 
-/** The path up to the end of the first name with a number in it: "builds/12" for "builds/12/TEST-a.xml". */
+/** What gives a file its place in a series: the build in its path, else the path up to its last numbered name. */
 function stemOf(path: string): string | undefined {
-  return /^\D*\d[^/]*/.exec(path)?.[0];
+  const names = path.split('/');
+  const numbered = (): string =>
+    names.slice(0, names.findLastIndex((name) => numbersIn(name).length > 0) + 1).join('/');
+  return labelOf({ path }) || numbered() || undefined;
 }
 
 /** Dates runs so that undated ones keep the order of their numbers, whatever a checkout or a copy did to the files' dates. */
@@ -24,7 +27,12 @@ export function createTimeline(files: readonly Listed[], marks: ReadonlyMap<stri
     const stem = stemOf(path);
     if (stem) dates.set(stem, dates.get(stem) ?? marks.get(name)?.at);
   }
-  const series = groupBy([...dates.keys()].sort(naturally), patternOf);
+  const ordered = [...dates.keys()].map((stem) => ({ stem, numbers: numbersIn(stem).join(' ') }));
+  ordered.sort((a, b) => naturally(a.numbers, b.numbers) || naturally(a.stem, b.stem));
+  const series = groupBy(
+    ordered.map(({ stem }) => stem),
+    patternOf,
+  );
   const positions = new Map([...series.values()].flatMap((stems) => stems.map((stem, i) => [stem, i] as const)));
 
   function amongNeighbours(stem: string, at: number): number {
@@ -37,7 +45,7 @@ export function createTimeline(files: readonly Listed[], marks: ReadonlyMap<stri
       }
       return undefined;
     };
-    return Math.min(Math.max(at, (nearest(-1) ?? -Infinity) + 1), (nearest(1) ?? Infinity) - 1);
+    return Math.min(Math.max(at, (dates.get(stem) ?? nearest(-1) ?? -Infinity) + 1), (nearest(1) ?? Infinity) - 1);
   }
 
   return {
