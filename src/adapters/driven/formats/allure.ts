@@ -52,8 +52,10 @@ export class AllureResults {
 
   report(): Report {
     this.attempts.sort((a, b) => a.start - b.start);
-    const tests = groupsOf(this.attempts, ({ key }) => key).map((tries) => fold(tries.map(({ result }) => result)));
-    for (const each of tests) this.out.add(each);
+    for (const tries of groupsOf(this.attempts, ({ key }) => key)) {
+      const latest = tries.at(-1)!.result;
+      this.out.add(latest.status === 'skipped' ? latest : fold(tries.map(({ result }) => result)));
+    }
     return this.out.report();
   }
 }

@@ -3,6 +3,7 @@ import { crc32, createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
 import { fromBufferPromise, openPromise, type Entry as ZipEntry, type ZipFile } from 'yauzl';
 import { messageOf } from '../../../domain/errors.js';
+import { grouped } from '../../../domain/text.js';
 import type { Chunks } from './content.js';
 import { Foreign } from './format.js';
 import { LIMITS, megabytes } from './limits.js';
@@ -31,7 +32,7 @@ export class Allowance {
   check(size: number): void {
     if (size <= this.most) return;
     throw new Refusal(
-      `it unpacks to more than ${megabytes(this.most)}, the limit for an archive of ${this.packedSize.toLocaleString('en-US')} bytes`,
+      `it unpacks to more than ${megabytes(this.most)}, the limit for an archive of ${grouped(this.packedSize)} bytes`,
     );
   }
 
@@ -54,7 +55,7 @@ export async function* gunzip(chunks: Chunks, allowance: Allowance): Chunks {
 
 function checkName(name: string, count: number): void {
   if (count > LIMITS.archiveEntries)
-    throw new Refusal(`it holds more than the limit of ${LIMITS.archiveEntries.toLocaleString('en-US')} files`);
+    throw new Refusal(`it holds more than the limit of ${grouped(LIMITS.archiveEntries)} files`);
   if (/^([a-z]:)?[\\/]|(^|[\\/])\.\.([\\/]|$)/i.test(name))
     throw new Refusal(`the name "${name.slice(0, 200)}" leads outside the archive`);
 }

@@ -1,3 +1,5 @@
+import { grouped } from '../../../domain/text.js';
+
 const MB = 2 ** 20;
 
 /** Each is far above what real suites write. docs/formats.md states them. */
@@ -23,5 +25,5 @@ export const LIMITS = {
 } as const;
 
 export function megabytes(bytes: number): string {
-  return `${Math.round(bytes / MB).toLocaleString('en-US')} MB`;
+  return `${grouped(Math.round(bytes / MB))} MB`;
 }

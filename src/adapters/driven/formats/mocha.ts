@@ -41,6 +41,7 @@ export const mocha: JsonFormat = {
         );
       }
     }
+    out.claimedFailures(Number(json.stats.failures));
   },
 };
 

@@ -37,7 +37,9 @@ export async function readPlain(
     return out.report();
   } catch (error) {
     escalate(error);
-    return failedReport(out, error);
+    // JSON under such a name is a server's refusal, saved in place of the report.
+    const isMisnamed = error instanceof Foreign && /\.(xml|trx|zip)$/i.test(file) && !content.text.startsWith('<');
+    return failedReport(out, isMisnamed ? new Error(error.message) : error);
   }
 }
 

@@ -1,4 +1,5 @@
 import { SAXParser } from 'sax';
+import { grouped } from '../../../domain/text.js';
 import { Foreign, type XmlElement, type XmlHandler } from './format.js';
 import { LIMITS, megabytes } from './limits.js';
 import { appended } from './strings.js';
@@ -14,6 +15,8 @@ const NO_CHILDREN: XmlElement[] = [];
 /** Slips of real producers, and of editors that re-encode a file. None can hide an element. */
 const HARMLESS =
   /^(Invalid character (entity|in entity name)|Duplicate attribute|Unencoded < in attribute|No whitespace between|XML declaration|Invalid XML declaration|Malformed comment)/;
+/** What a failed download leaves in a report's place. */
+const SERVER_REPLY = /^(html|error)$/i;
 const CHARACTER_REFERENCE = /&#(x[\da-f]{1,4}|\d{1,5});/gi;
 
 /** sax leaves references that XML forbids as they are: colour codes, and emoji written as two halves. */
@@ -43,12 +46,16 @@ export async function readXml(
   let current: OpenElement | undefined;
   let prologue = '';
   let sawForbidden = false;
+  let awaitsRoot = true;
   let ended = false;
 
   parser.onerror = (error) => {
     if (!HARMLESS.test(error.message)) throw new Error(explain(error, parser.line, ended));
     sawForbidden = true;
     parser.resume();
+  };
+  parser.onprocessinginstruction = ({ name }) => {
+    if (name === 'xml' && !current) awaitsRoot = true;
   };
   parser.oncomment = (text) => {
     if (!current) prologue = text;
@@ -59,8 +66,12 @@ export async function readXml(
     current = { name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
     if (current.parent) return;
     const chosen = choose(current);
-    if (!chosen) throw new (handler ? Error : Foreign)(`it is XML with the root element <${name.slice(0, 60)}>`);
+    if (!chosen) {
+      const Fault = handler || SERVER_REPLY.test(name) ? Error : Foreign;
+      throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
+    }
     handler = chosen;
+    awaitsRoot = false;
     handler.comment?.(prologue);
   };
   parser.ontext = parser.oncdata = (text) => {
@@ -73,7 +84,7 @@ export async function readXml(
       if (sawForbidden) element.text = resolved(element.text);
       if (current!.children === NO_CHILDREN) current!.children = [];
       if (current!.children.push(element) > LIMITS.children) {
-        throw new Error(`one element holds more than the limit of ${LIMITS.children} others`);
+        throw new Error(`one element holds more than the limit of ${grouped(LIMITS.children)} others`);
       }
     }
     handler!.close(element);
@@ -82,5 +93,5 @@ export async function readXml(
   for await (const chunk of chunks) parser.write(chunk).flush();
   ended = true;
   parser.close();
-  if (!handler) throw new Error('the XML is cut off before its first element');
+  if (awaitsRoot) throw new Error('the XML is cut off before its root element');
 }

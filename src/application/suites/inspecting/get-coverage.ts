@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { leastCovered, METRICS, type CoverageCounts, type FileCoverage } from '../../../domain/coverage.js';
 import { WhyredError } from '../../../domain/errors.js';
 import { refOf, runLabel, type CoverageCount, type RunRef } from '../../../domain/run.js';
-import { percent, plural, someOf } from '../../../domain/text.js';
+import { grouped, percent, plural, someOf } from '../../../domain/text.js';
 import { COVERAGE_READER } from '../../../ports/coverage-reader.js';
 import { WORKSPACE } from '../../../ports/workspace.js';
 import { common } from '../../arguments.js';
@@ -124,5 +124,5 @@ function sentence({ lines }: CoverageCounts): string {
 
 function share(count: CoverageCount | undefined): string | undefined {
   if (!count?.total) return undefined;
-  return `${percent(count.covered / count.total, 1)} (${count.covered.toLocaleString('en-US')} of ${count.total.toLocaleString('en-US')})`;
+  return `${percent(count.covered / count.total, 1)} (${grouped(count.covered)} of ${grouped(count.total)})`;
 }

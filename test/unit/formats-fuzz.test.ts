@@ -1,0 +1,103 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { peek } from '../../src/adapters/driven/formats/content.js';
+import { readPlain } from '../../src/adapters/driven/formats/read-plain.js';
+import { assembleRun } from '../../src/domain/assemble-run.js';
+import { GREEN } from '../fixtures/formats/green.js';
+import { formatFixture } from '../support/reading.js';
+
+const RED = Object.fromEntries(
+  readdirSync(formatFixture('reports'))
+    .filter((name) => name.includes('.'))
+    .map((name) => [name, readFileSync(formatFixture(`reports/${name}`), 'utf8').trimEnd()]),
+);
+const ALL = Object.values({ ...GREEN, ...RED });
+const SEEDED = { seed: 20260301, numRuns: 1000 };
+
+async function read(text, chunkSize = Infinity) {
+  const bytes = Buffer.from(text);
+  async function* chunks() {
+    for (let at = 0; at < bytes.length; at += chunkSize) yield bytes.subarray(at, at + chunkSize);
+  }
+  const report = await readPlain('report.xml', await peek(chunks()), () => {});
+  const { run, results } = assembleRun(
+    { key: '', suite: '', startedAt: 0, source: 'test', scope: 'full' },
+    [report],
+    (each) => each,
+  );
+  return { outcome: run.outcome, results: results.map((each) => ({ ...each })) };
+}
+
+function expectSound({ results }) {
+  for (const { id, name, classname, durationMs, status, error } of results) {
+    expect([typeof id, typeof name, typeof classname]).toEqual(['string', 'string', 'string']);
+    expect(durationMs >= 0 && Number.isFinite(durationMs)).toBe(true);
+    expect(typeof error?.message).toBe(status === 'failed' || status === 'flaky' ? 'string' : 'undefined');
+  }
+}
+
+it.each(Object.entries(GREEN))('passes no truncation of a green report: %s', async (_, text) => {
+  const passing = [];
+  for (let length = 0; length <= text.length; length++)
+    if ((await read(text.slice(0, length))).outcome === 'passed') passing.push(length);
+  expect(passing).toEqual([text.length]);
+});
+
+it('passes no truncation of a red report', () =>
+  fc.assert(
+    fc.asyncProperty(fc.constantFrom(...Object.values(RED)), fc.nat(), async (text, cut) => {
+      expect((await read(text.slice(0, cut % text.length))).outcome).toBe('damaged');
+    }),
+    SEEDED,
+  ));
+
+it('reads the same wherever the chunks end', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...ALL),
+      fc.integer({ min: 16_384 - 3_000, max: 16_384 }),
+      fc.integer({ min: 1, max: 99 }),
+      async (text, padding, size) => {
+        // The first 16 KB are always read as one piece, so the report is pushed across that line.
+        const padded = text.replace('\n', `\n${'\n'.repeat(padding)}`);
+        expect(await read(padded, size)).toEqual(await read(padded));
+      },
+    ),
+    { ...SEEDED, numRuns: 60 },
+  ));
+
+it('survives any edit to the text', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...ALL),
+      fc.nat(),
+      fc.nat(60),
+      fc.oneof(
+        fc.string({ unit: 'binary' }),
+        fc.constantFrom('<', '"', '&#0;', ']]>', '\n}', '<testcase/>', '<testsuite>'),
+      ),
+      async (text, at, length, insert) => {
+        const start = at % text.length;
+        expectSound(await read(text.slice(0, start) + insert + text.slice(start + length)));
+      },
+    ),
+    SEEDED,
+  ));
+
+it('survives any value in any field of JSON', () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(...ALL.filter((text) => /^[[{]\n/.test(text))),
+      fc.nat(),
+      fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom(1e300, -1)),
+      async (text, at, value) => {
+        let fields = 0;
+        JSON.parse(text, (_, each) => (fields++, each));
+        let field = 0;
+        expectSound(
+          await read(JSON.stringify(JSON.parse(text, (_, each) => (field++ === at % fields ? value : each)))),
+        );
+      },
+    ),
+    SEEDED,
+  ));
