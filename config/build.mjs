@@ -7,6 +7,13 @@ rmSync('dist', { recursive: true, force: true });
 
 const minify = !process.env.WHYRED_DEBUG_BUILD;
 
+// The SDK loads Ajv at every start, to check the answers to elicitation requests. whyred makes none.
+const withoutAjv = {
+  name: 'without-ajv',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /sdk.*ajv-provider\.js$/ }, () => ({ contents: 'export class AjvJsonSchemaValidator {}' })),
+};
+
 const program = build({
   entryPoints: ['src/index.ts'],
   outdir: 'dist',
@@ -23,6 +30,7 @@ const program = build({
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
+  plugins: [withoutAjv],
   logLevel: 'warning',
 });
 

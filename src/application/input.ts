@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { WhyredError } from '../domain/errors.js';
 import { clip, someOf } from '../domain/text.js';
 import type { Call, Signature } from './operation.js';
@@ -52,7 +53,7 @@ export function describeIssues(
 ): string {
   const sentences = issues.slice(0, 5).map((issue) => {
     const [first, ...rest] = issue.path;
-    const place = first === undefined ? '' : nameOf(String(first)) + z.core.toDotPath(['_', ...rest]).slice(1);
+    const place = first === undefined ? '' : nameOf(String(first)) + toDotPath(['_', ...rest]).slice(1);
     if (issue.code === 'unrecognized_keys') {
       return `Unknown ${noun} ${someOf(issue.keys.map((key) => `"${clip(key, 60)}"`))}${place && ` in ${place}`}`;
     }

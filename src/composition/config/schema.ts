@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { dataSettings } from './data.js';
 import { sourceSettings } from './sources.js';
 import { storeSettings } from './store.js';

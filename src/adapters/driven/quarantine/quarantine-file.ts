@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { codeOf, WhyredError } from '../../../domain/errors.js';
 import { DEFAULT_PASSES_TO_RELEASE, parseDay, type QuarantineEntry } from '../../../domain/quarantine.js';
 import type { QuarantineStore } from '../../../ports/quarantine-store.js';
@@ -42,7 +43,7 @@ export function createQuarantineFile(path: string, workspace: Workspace): Quaran
     const [{ path: at, message }] = parsed.error.issues as [z.core.$ZodIssue];
     throw new WhyredError(
       'config',
-      `${location} is not valid at ${z.core.toDotPath(at) || 'its top'}: ${message}.`,
+      `${location} is not valid at ${toDotPath(at) || 'its top'}: ${message}.`,
       'Correct it; docs/gate.md shows the format.',
     );
   }
