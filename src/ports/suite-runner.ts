@@ -46,9 +46,9 @@ export interface SuiteRunner {
   inTurn<T>(suite: Suite, cwd: string, work: Work, task: () => Promise<T>): Promise<T>;
   /** The absolute files, folders and globs where a run leaves reports in the user's project. */
   reportLocations(suite: Suite, cwd: string): readonly string[];
-  /** What a person would type in the suite's folder to run the suite, or just this test. */
+  /** What a person would type to run the suite in its folder, or just this test from the workspace. */
   commandLine(suite: Suite, test?: TestResult, profile?: Profile): Promise<string>;
-  check(suite: Suite, signal: AbortSignal): Promise<Finding>;
+  check(suite: Suite, signal: AbortSignal): Promise<Omit<Finding, 'subject'>>;
 }
 
 export const SUITE_RUNNER = token<SuiteRunner>('SuiteRunner');

@@ -3,7 +3,8 @@ import { plural } from '../../domain/text.js';
 import { CONFIG_FILE } from '../../ports/config-file.js';
 import { WORKSPACE } from '../../ports/workspace.js';
 import { defineOperation } from '../operation.js';
-import { NO_SUITES_REMEDY, SUITE_SERVICE } from '../suites/running/suite-service.js';
+import { NO_SUITES_REMEDY } from '../suites/running/suite-finder.js';
+import { SUITE_SERVICE } from '../suites/running/suite-service.js';
 
 const shellWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

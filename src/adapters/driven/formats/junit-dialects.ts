@@ -55,10 +55,15 @@ export function noteProperty(suite: Suite, key: string, value: string): void {
   else if (key === 'file') suite.file ??= value.replace(/^file:\/\/(\.\/)?/, '');
   else if (/^(device|browser)([._]?name)?$/i.test(key)) suite.project ??= value;
   else if (key === 'capabilities' && value) {
-    // WebdriverIO. With the browser's version in it, every test would get a new id at each browser update.
+    // WebdriverIO
     suite.classPrefix = `${value}.`;
-    suite.project = value.replace(/^([\w-]{0,20}(?:chrom|firefox|edge|safari)[\w-]{0,20})\.\d[\d_]*(?=\.|$)/i, '$1');
+    suite.project = webdriverProject(value);
   }
+}
+
+/** With the browser's version in it, every test would get a new id at each browser update. */
+export function webdriverProject(capabilities: string): string {
+  return capabilities.replace(/^([\w-]{0,20}(?:chrom|firefox|edge|safari)[\w-]{0,20})\.\d[\d_]*(?=\.|$)/i, '$1');
 }
 
 export function identify(

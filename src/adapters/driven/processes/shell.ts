@@ -2,11 +2,11 @@
 export interface ShellCommand {
   readonly text: string;
   readonly args?: readonly string[];
-  /** Finds the program that takes the values. They follow the match at once if it ends in an option. */
+  /** Finds the program that takes the values. */
   readonly program?: RegExp;
 }
 
-const ALL_ARGUMENTS = '"$@"';
+export const ALL_ARGUMENTS = '"$@"';
 const QUOTED = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|(?<=^|\s)#.*/g;
 /** One program with its arguments. The `&` of a redirection such as `2>&1` does not end it. */
 const STEP = /(?:[<>]&|[^&|;()\n])+/g;
@@ -22,8 +22,7 @@ function withPlaceholder({ text, args = [], program }: ShellCommand): string {
   const step =
     steps.findLast(({ text }) => program?.test(text)) ?? steps.findLast(({ index }) => bare[index - 1] !== '|');
   if (!step) return text;
-  const match = program?.exec(step.text);
-  const end = step.index + (match && /\s-\S+$/.test(match[0]) ? match.index + match[0].length : step.text.length);
+  const end = step.index + step.text.length;
   const separator = NPM_SCRIPT.test(step.bare) && args[0] !== '--' ? ' --' : '';
   return `${text.slice(0, end)}${separator} ${ALL_ARGUMENTS}${text.slice(end)}`;
 }

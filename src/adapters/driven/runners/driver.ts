@@ -5,10 +5,23 @@ import type { ReportReader } from '../../../ports/report-reader.js';
 import type { RunRequest } from '../../../ports/suite-runner.js';
 import type { Work } from '../../../ports/work.js';
 import type { ProcessResult } from '../processes/run-process.js';
+import type { Environment } from './environment.js';
+import type { RunEvent } from './events.js';
 
 export interface Launch {
   readonly args: readonly string[];
   readonly env?: Variables;
+  /** Takes out of the command the options that would clash. */
+  readonly rewrite?: (command: string) => string;
+  /** What the runner's plugin is to select. */
+  readonly selection?: object;
+  /** For a runner without a plugin: how many tests a piece of its console output says have ended. */
+  readonly countIn?: (output: string) => number;
+}
+
+export interface Launched extends ProcessResult {
+  /** What the runner's plugin said. */
+  readonly events: readonly RunEvent[];
 }
 
 /** One run, as a driver sees it. */
@@ -17,14 +30,14 @@ export interface Session {
   readonly request: RunRequest;
   readonly work: Work;
   readonly reader: ReportReader;
-  /** What the runner will inherit. */
-  readonly env: Readonly<Record<string, string | undefined>>;
+  /** The shell text that will run, package scripts spelled out. */
+  readonly command: string;
+  readonly env: Environment;
   /** A new, empty folder for this run's report and attachments. */
   readonly dir: string;
-  /** The absolute path of one of whyred's runner plugins. */
-  plugin(name: string): string;
-  /** Runs the suite's command with these additions. */
-  launch(launch: Launch): Promise<ProcessResult>;
+  /** The folder of whyred's runner plugins. */
+  readonly plugins: string;
+  launch(launch: Launch): Promise<Launched>;
 }
 
 export interface Collected extends ProcessResult {
@@ -34,11 +47,17 @@ export interface Collected extends ProcessResult {
 
 /** What differs from one test runner to the next. */
 export interface Driver {
-  /** The command for a suite that names none. */
-  command(suite: Suite): string;
   run(session: Session): Promise<Collected>;
   /** Arguments that select the test without whyred's plugins, as nearly as the runner allows. */
   selectByHand(test: TestResult, suite: Suite): readonly string[];
+  /** Puts "$@" in the command, when its arguments cannot simply come last. */
+  placeArguments?(command: string): string;
   /** Where the runner leaves reports in the project, relative to the suite's folder. */
   leaves?(suite: Suite): readonly string[];
+}
+
+/** A `rewrite` that drops options, each with its value. */
+export function withoutOptions(names: string): (command: string) => string {
+  const option = new RegExp(String.raw`\s--(?:${names})(?:=|\s+)(?:"[^"]*"|'[^']*'|[^\s;&|)])+`, 'g');
+  return (command) => command.replace(option, '');
 }

@@ -1,6 +1,6 @@
 import { delimiter, dirname, join } from 'node:path';
 
-type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
 
 const OWN_CREDENTIAL =
   /^(?:JIRA_(?:EMAIL|\w*TOKEN|PAT)|(?:GITLAB|GITHUB|GH|ZEPHYR_API)_TOKEN|(?:SLACK|TEAMS)_WEBHOOK_URL|WHYRED_DATABASE_URL)$/i;

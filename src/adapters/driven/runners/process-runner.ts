@@ -1,88 +1,178 @@
 import { statSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { WhyredError } from '../../../domain/errors.js';
-import type { Suite } from '../../../domain/suite.js';
+import type { Report } from '../../../domain/report.js';
+import type { RunnerKind, Suite } from '../../../domain/suite.js';
+import { baseId, type TestCase } from '../../../domain/test-case.js';
 import type { ReportReader } from '../../../ports/report-reader.js';
 import type { RunRequest, SuiteRunner } from '../../../ports/suite-runner.js';
 import type { Workspace } from '../../../ports/workspace.js';
 import { runProcess } from '../processes/run-process.js';
-import { typed } from '../processes/shell.js';
-import { plainCommand } from './command.js';
-import type { Driver } from './driver.js';
-import { inherited, withLocalPrograms } from './environment.js';
+import { quote, typed } from '../processes/shell.js';
+import { checkSuite } from './check.js';
+import type { Collected, Driver, Session } from './driver.js';
+import { plainCommand } from './drivers/command.js';
+import { jest } from './drivers/jest.js';
+import { maven } from './drivers/maven.js';
+import { mocha } from './drivers/mocha.js';
+import { nodeTest } from './drivers/node-test.js';
+import { playwright } from './drivers/playwright.js';
+import { pytest } from './drivers/pytest.js';
+import { vitest } from './drivers/vitest.js';
+import { wdio } from './drivers/wdio.js';
+import { inherited, withLocalPrograms, type Environment } from './environment.js';
+import { FRAMEWORKS, isPlugAndPlay } from './frameworks.js';
+import { launchRunner } from './launch.js';
+import { readManifest, scriptVariables, spelledOut } from './package-scripts.js';
+import { filterPattern } from './patterns.js';
 import { takeTurn } from './turns.js';
+
+const DRIVERS: Readonly<Record<RunnerKind, Driver>> = {
+  command: plainCommand,
+  pytest,
+  playwright,
+  jest,
+  vitest,
+  mocha,
+  'node-test': nodeTest,
+  maven,
+  wdio,
+};
+
+/** How many runs keep their attachments on disk. */
+const KEPT_RUNS = 50;
 
 interface Dependencies {
   readonly reader: ReportReader;
   readonly workspace: Workspace;
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly env: Environment;
   readonly assetsDir: string;
 }
 
 export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir }: Dependencies): SuiteRunner {
-  const driverOf = (_suite: Suite): Driver => plainCommand;
-
-  function environment(suite: Suite, request: RunRequest): Dependencies['env'] {
-    if (!statSync(request.cwd, { throwIfNoEntry: false })?.isDirectory()) {
+  function environment(suite: Suite, { cwd, env }: Pick<RunRequest, 'cwd' | 'env'>): Environment {
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new WhyredError(
         'config',
-        `Suite "${suite.name}" runs in ${request.cwd}, which is not a folder.`,
+        `Suite "${suite.name}" runs in ${cwd}, which does not exist or is not a folder.`,
         'Correct its "cwd".',
       );
     }
-    return withLocalPrograms({ ...inherited(ownEnv), ...suite.env, ...request.env }, [request.cwd, suite.cwd]);
+    return withLocalPrograms({ ...inherited(ownEnv), ...suite.env, ...env }, [cwd, suite.cwd]);
+  }
+
+  async function inRunFolder(task: (dir: string) => Promise<Collected>): Promise<Collected> {
+    const scratch = await workspace.ensureStateDir('runs');
+    let keep = false;
+    const dir = await mkdtemp(join(scratch, `${Date.now()}-`));
+    try {
+      const collected = await task(dir);
+      const cases = collected.reports.flatMap((report) => report.cases);
+      keep = cases.some(({ attachments }) => attachments?.some(({ path }) => path?.startsWith(dir)));
+      return collected;
+    } finally {
+      const old = (await readdir(scratch))
+        .sort()
+        .slice(0, -KEPT_RUNS)
+        .map((name) => join(scratch, name));
+      for (const each of keep ? old : [dir]) await rm(each, { recursive: true, force: true });
+    }
   }
 
   const reportLocations = (suite: Suite, cwd: string): string[] =>
-    (driverOf(suite).leaves?.(suite) ?? []).map((location) => resolve(cwd, location));
+    (DRIVERS[suite.runner].leaves?.(suite) ?? []).map((location) => resolve(cwd, location));
 
   return {
     reportLocations,
+
     async run(suite, request, work) {
-      const driver = driverOf(suite);
-      const env = environment(suite, request);
-      const text = suite.command ?? driver.command(suite);
-      const dir = await mkdtemp(join(await workspace.ensureStateDir('runs'), `${Date.now()}-`));
-      try {
-        const collected = await driver.run({
-          suite,
-          request,
-          work,
-          reader,
-          env,
-          dir,
-          plugin: (name) => join(assetsDir, 'runners', name),
-          launch: (launch) =>
-            runProcess(
-              { text, args: [...(request.args ?? []), ...launch.args] },
-              { ...request, env: { ...env, ...launch.env }, signal: work.signal },
-            ),
-        });
-        return { ...collected, command: text };
-      } finally {
-        await rm(dir, { recursive: true, force: true });
-      }
+      const driver = DRIVERS[suite.runner];
+      const base = environment(suite, request);
+      const { command, variables } = await startingCommand(suite, request.cwd);
+      const collected = await inRunFolder(async (dir) => {
+        const collect = (extra: Environment = {}): Promise<Collected> => {
+          const facts = {
+            suite,
+            request,
+            work,
+            reader,
+            dir,
+            command,
+            plugins: join(assetsDir, 'runners'),
+            env: { ...base, ...variables, ...extra },
+          };
+          const session: Session = { ...facts, launch: (launch) => launchRunner(facts, launch) };
+          return driver.run(session);
+        };
+        if (!suite.appium) return collect();
+        const { onAppium } = await import('./appium/on-appium.js');
+        return onAppium({ suite, request, work, env: base }, collect);
+      });
+      const { ending, output, durationMs, missing } = collected;
+      const reports = suite.runner === 'command' ? collected.reports : withoutUnselected(collected.reports, request);
+      return { command: commandOf(suite), ending, output, durationMs, missing, reports };
     },
+
     async runCommand(suite, command, request, { signal }) {
+      const { cwd, timeoutMs } = request;
       return {
         command,
-        ...(await runProcess({ text: command }, { ...request, env: environment(suite, request), signal })),
+        ...(await runProcess({ text: command }, { cwd, timeoutMs, signal, env: environment(suite, request) })),
       };
     },
+
     async inTurn(suite, cwd, work, task) {
       // Suites that share a report would read each other's results, so they queue too.
       const key = reportLocations(suite, cwd)[0] ?? `${cwd}\0${suite.name}`;
       return takeTurn(await workspace.ensureStateDir('locks'), key, work, task);
     },
+
     async commandLine(suite, test, profile) {
-      const driver = driverOf(suite);
-      const args = [...(profile?.args ?? []), ...(test ? driver.selectByHand(test, suite) : [])];
-      return typed({ text: suite.command ?? driver.command(suite), args });
+      if (!test) return commandOf(suite);
+      const driver = DRIVERS[suite.runner];
+      // Only a runner that is particular about where its arguments go needs its script spelled out.
+      const text = driver.placeArguments ? (await startingCommand(suite, suite.cwd)).command : commandOf(suite);
+      const line = typed({ text, args: [...(profile?.args ?? []), ...driver.selectByHand(test, suite)] });
+      const variables = Object.entries({ ...suite.env, ...profile?.env }).map(
+        ([name, value]) => `${name}=${quote(value)} `,
+      );
+      const folder = workspace.display(suite.cwd);
+      return `${suite.cwd === workspace.root ? '' : `cd ${quote(folder)} && `}${variables.join('')}${line}`;
     },
-    async check(suite) {
-      const found = statSync(suite.cwd, { throwIfNoEntry: false })?.isDirectory();
-      return { subject: `suite ${suite.name}`, status: found ? 'ok' : 'error', detail: suite.cwd };
+
+    async check(suite, signal) {
+      const { command } = await startingCommand(suite, suite.cwd);
+      return checkSuite(suite, command, environment(suite, suite), signal);
     },
   };
+}
+
+function commandOf({ command, runner, cwd }: Suite): string {
+  return runner === 'command' || command !== undefined ? command! : FRAMEWORKS[runner].command(cwd);
+}
+
+async function startingCommand(suite: Suite, cwd: string): Promise<{ command: string; variables?: Environment }> {
+  const given = commandOf(suite);
+  if (suite.runner === 'command') return { command: given };
+  const manifest = (!isPlugAndPlay(cwd) && (await readManifest(cwd))) || {};
+  // The project's programs are on the path already, and npx would download one that is missing.
+  const command = spelledOut(given, manifest).replace(
+    /(?<=^|[\s;&])npx\s+(?=(?:playwright|jest|vitest|mocha|wdio)(?:\s|$))/g,
+    '',
+  );
+  return {
+    command: DRIVERS[suite.runner].placeArguments?.(command) ?? command,
+    variables: scriptVariables(given, manifest, cwd),
+  };
+}
+
+/** Several runners list the tests that a selection left out as skipped. */
+function withoutUnselected(reports: readonly Report[], { filter, tests }: RunRequest): readonly Report[] {
+  if (filter === undefined && !tests) return reports;
+  const ids = new Set(tests?.map(baseId));
+  const pattern = filter && new RegExp(filterPattern(filter));
+  const kept = (test: TestCase): boolean =>
+    test.status !== 'skipped' || (pattern ? pattern.test(test.name) : ids.has(baseId(test)));
+  return reports.map((report) => ({ ...report, cases: report.cases.filter(kept) }));
 }

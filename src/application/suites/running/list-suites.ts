@@ -5,7 +5,8 @@ import { SUITE_RUNNER } from '../../../ports/suite-runner.js';
 import { MASK, WORKSPACE } from '../../../ports/workspace.js';
 import { list, table, toned } from '../../doc.js';
 import { defineOperation } from '../../operation.js';
-import { NO_SUITES_REMEDY, SUITE_SERVICE } from './suite-service.js';
+import { NO_SUITES_REMEDY } from './suite-finder.js';
+import { SUITE_SERVICE } from './suite-service.js';
 
 export const listSuites = defineOperation({
   tool: 'list_test_suites',

@@ -1,23 +1,22 @@
 import { randomUUID } from 'node:crypto';
-import { assembleRun } from '../../../domain/assemble-run.js';
-import { problemsOfEnding, succeeded } from '../../../domain/ending.js';
+import { succeeded } from '../../../domain/ending.js';
 import { WhyredError } from '../../../domain/errors.js';
 import type { RunRecord, TestRun } from '../../../domain/run.js';
 import { createMask, looksSecret, type Mask } from '../../../domain/secrets.js';
 import { DEFAULT_TIMEOUT_SECONDS, type Profile, type Suite } from '../../../domain/suite.js';
 import type { TestResult } from '../../../domain/test-case.js';
 import { plainText, someOf, tail } from '../../../domain/text.js';
+import type { CoverageReader } from '../../../ports/coverage-reader.js';
 import type { CodeState, Git } from '../../../ports/git.js';
 import type { HistoryStore } from '../../../ports/history-store.js';
 import type { CommandResult, RunRequest, SuiteRunner, TestSelection } from '../../../ports/suite-runner.js';
 import { token } from '../../../ports/token.js';
 import type { Work } from '../../../ports/work.js';
-import type { Workspace } from '../../../ports/workspace.js';
 import type { Intake } from '../../history/intake/intake.js';
+import { recordOf } from './record-run.js';
+import type { SuiteFinder } from './suite-finder.js';
 
 export const LONGEST_OUTPUT = 100_000;
-export const NO_SUITES_REMEDY =
-  'Add one to "suites" in whyred.config.json, with its "name", "command" and "junitReport".';
 
 export interface RunOptions extends TestSelection, Pick<Profile, 'env' | 'args'> {
   readonly profile?: string;
@@ -39,11 +38,7 @@ export interface SuiteRun extends CommandResult {
   readonly executed: ReadonlyMap<string, TestResult>;
 }
 
-export interface SuiteService {
-  /** The configured suites, else the detected ones. With an absolute `projectPath`, those in that folder. */
-  list(projectPath?: string): Promise<readonly Suite[]>;
-  /** The named suite, or the only one. Anything else is an error that lists the suites. */
-  select(name?: string, projectPath?: string): Promise<Suite>;
+export interface SuiteService extends SuiteFinder {
   /** Failures, crashes, time-outs and cancellation are outcomes of the run, not errors. */
   run(suite: Suite, options: RunOptions, work: Work): Promise<SuiteRun>;
   /** The code that a run would now be recorded on. */
@@ -57,34 +52,17 @@ export interface SuiteService {
 export const SUITE_SERVICE = token<SuiteService>('SuiteService');
 
 interface Dependencies {
-  readonly configured: readonly Suite[];
+  readonly finder: SuiteFinder;
+  readonly coverage: CoverageReader;
   readonly runner: SuiteRunner;
   readonly store: HistoryStore;
   readonly intake: Intake;
   readonly git: Git;
-  readonly workspace: Workspace;
   readonly mask: Mask;
 }
 
 export function createSuiteService(deps: Dependencies): SuiteService {
-  const { configured, runner, store, intake, git, workspace } = deps;
-
-  const list = async (): Promise<readonly Suite[]> => configured;
-
-  async function select(name?: string): Promise<Suite> {
-    const suites = await list();
-    const suite =
-      name === undefined ? (suites.length === 1 ? suites[0] : undefined) : suites.find((s) => s.name === name);
-    if (suite) return suite;
-    throw new WhyredError(
-      'input',
-      name ? `There is no suite "${name}".` : 'Name a suite.',
-      `Suites: ${someOf(
-        suites.map((s) => s.name),
-        30,
-      )}.`,
-    );
-  }
+  const { finder, runner, store, intake, git, coverage } = deps;
 
   function prepare(suite: Suite, options: RunOptions): { request: RunRequest; mask: Mask } {
     if (suite.fault) throw suite.fault;
@@ -101,6 +79,19 @@ export function createSuiteService(deps: Dependencies): SuiteService {
     };
   }
 
+  /** The totals of the coverage report that a run wrote. One that was there before is another run's. */
+  async function coverageSince(startedAt: number, cwd: string, work: Work): Promise<TestRun['coverage']> {
+    const [latest] = await coverage.find(cwd);
+    if (!latest || latest.modifiedAt < startedAt) return undefined;
+    try {
+      return (await coverage.read(latest.path)).totals;
+    } catch (error) {
+      if (!(error instanceof WhyredError)) throw error;
+      work.note(`No coverage is kept with this run. ${error.message}`);
+      return undefined;
+    }
+  }
+
   async function run(suite: Suite, options: RunOptions, work: Work): Promise<SuiteRun> {
     const { request, mask } = prepare(suite, options);
     const { filter, tests, filesOf, profile, rerunOf, save = true } = options;
@@ -112,7 +103,8 @@ export function createSuiteService(deps: Dependencies): SuiteService {
         const code = await git.state(request.cwd, locations);
         const startedAt = Date.now();
         const execution = await runner.run(suite, request, work);
-        const record = assembleRun(
+        const record = recordOf(
+          suite,
           {
             ...code,
             key: `runner:${randomUUID()}`,
@@ -125,10 +117,11 @@ export function createSuiteService(deps: Dependencies): SuiteService {
             rerunOf,
             startedAt,
             durationMs: execution.durationMs,
-            problems: problemsOfEnding(execution.ending, execution.reports, execution.missing),
+            coverage: save && !rerunOf ? await coverageSince(startedAt, request.cwd, work) : undefined,
           },
-          execution.reports,
+          execution,
           mask,
+          work,
         );
         const saved = save ? (await store.saveRun(record.run.key, () => record)).run : undefined;
         const ran = record.results.filter(({ status }) => status !== 'skipped');
@@ -138,8 +131,7 @@ export function createSuiteService(deps: Dependencies): SuiteService {
   }
 
   return {
-    list,
-    select,
+    ...finder,
     run,
     codeState: (suite) => git.state(suite.cwd, runner.reportLocations(suite, suite.cwd)),
     async setUp(suite, options, work) {
@@ -149,10 +141,9 @@ export function createSuiteService(deps: Dependencies): SuiteService {
       return { ...shown(result, mask), ok: succeeded(result.ending) };
     },
     async reproduce({ suite: name, profile }, test) {
-      const suite = (await list()).find((suite) => suite.name === name);
+      const suite = (await finder.list()).find((suite) => suite.name === name);
       if (!suite || suite.fault) return undefined;
-      const line = await runner.commandLine(suite, test, suite.profiles?.[profile ?? '']);
-      return deps.mask(suite.cwd === workspace.root ? line : `cd ${workspace.display(suite.cwd)} && ${line}`);
+      return deps.mask(await runner.commandLine(suite, test, suite.profiles?.[profile ?? '']));
     },
   };
 }

@@ -1,38 +1,30 @@
-import { resolve } from 'node:path';
-import { WhyredError } from '../../../domain/errors.js';
-import type { Suite } from '../../../domain/suite.js';
-import type { TestResult } from '../../../domain/test-case.js';
-import { literalPattern, plural } from '../../../domain/text.js';
-import type { ReportFile } from '../../../ports/report-reader.js';
-import type { TestSelection } from '../../../ports/suite-runner.js';
-import type { Driver } from './driver.js';
-import { readReports } from './reports.js';
+import { WhyredError } from '../../../../domain/errors.js';
+import type { Suite } from '../../../../domain/suite.js';
+import type { TestResult } from '../../../../domain/test-case.js';
+import { literalPattern, plural } from '../../../../domain/text.js';
+import type { TestSelection } from '../../../../ports/suite-runner.js';
+import type { Driver } from '../driver.js';
+import { watchReports } from '../reports.js';
+import { functionName } from '../patterns.js';
 
 const OPTION_LIKE = /^\s*[-@]/;
 
 /** Any command that writes a report. Its path is the user's, so what was there before the run must be told apart. */
 export const plainCommand: Driver = {
-  command: (suite) => suite.command!,
   leaves: ({ junitReport }) => (junitReport ? [junitReport] : []),
   selectByHand: (test, suite) => selection(suite, { tests: [test] }),
 
-  async run({ suite, request, reader, work, launch }) {
-    const { junitReport } = suite;
-    const find = async (): Promise<readonly ReportFile[]> =>
-      junitReport ? reader.find(resolve(request.cwd, junitReport)) : [];
-    const stamp = ({ path, size, modifiedAt }: ReportFile): string => `${modifiedAt} ${size} ${path}`;
-
+  async run(session) {
+    const { suite, request, work, launch } = session;
     const args = selection(suite, request);
-    const before = new Set((await find()).map(stamp));
+    const written = await watchReports(session, suite.junitReport);
     const result = await launch({ args });
-    const found = await find();
-    const fresh = found.filter((file) => !before.has(stamp(file)));
-    const stale = found.length - fresh.length;
-    if (stale > 0 && fresh.length > 0) work.note(`Ignored ${plural(stale, 'report file')} left by an earlier run.`);
-    const missing = !junitReport
-      ? 'has no "junitReport" to say where its report is'
-      : `wrote no report at ${junitReport}${stale > 0 ? ' (the old one there is stale and was ignored)' : ''}`;
-    return { ...result, missing, reports: await readReports(reader, fresh) };
+    const { reports, stale } = await written();
+    if (stale > 0 && reports.length > 0) work.note(`Ignored ${plural(stale, 'report file')} left by an earlier run.`);
+    const missing = !suite.junitReport
+      ? 'the suite has no "junitReport" to say where its report is'
+      : `wrote no report at ${suite.junitReport}${stale > 0 ? ' (the old one there is stale and was ignored)' : ''}`;
+    return { ...result, missing, reports };
   },
 };
 
@@ -62,9 +54,8 @@ function selection({ name, grepFlag }: Suite, { filter, tests }: TestSelection):
 function filterFor(flag: string, tests: readonly TestResult[]): string | undefined {
   const anyOf = (separator: string, term: (test: TestResult) => string): string =>
     [...new Set(tests.map(term))].join(separator);
-  const method = ({ name }: TestResult): string => name.replace(/[^\p{L}\p{N}_].*/su, '');
-  if (flag === '-k') return anyOf(' or ', method);
-  if (flag === '-Dtest=') return anyOf(',', (test) => `${test.classname}#${method(test)}`);
+  if (flag === '-k') return anyOf(' or ', functionName);
+  if (flag === '-Dtest=') return anyOf(',', (test) => `${test.classname}#${functionName(test)}`);
   // Reports and filters join a test's titles differently, so only the last title is safe to ask for.
   const title = ({ name }: TestResult): string =>
     name

@@ -1,0 +1,20 @@
+import { join } from 'node:path';
+import { withoutOptions, type Driver } from '../driver.js';
+import { collectEvents } from '../events.js';
+import { namePattern, selectedFiles, selectionPattern } from '../patterns.js';
+
+export const mocha: Driver = {
+  selectByHand: ({ name }) => [`--fgrep=${name}`],
+
+  async run({ request, plugins, launch }) {
+    const pattern = selectionPattern(request, ({ name }) => namePattern(name));
+    const files = selectedFiles(request);
+    const launched = await launch({
+      // In parallel mode the reporter never sees the suite tree that it would prune.
+      args: [`--reporter=${join(plugins, 'mocha.cjs')}`, '--no-watch', ...(pattern || files ? ['--no-parallel'] : [])],
+      rewrite: withoutOptions('reporter'),
+      selection: { pattern, files },
+    });
+    return collectEvents('Mocha', request.cwd, launched);
+  },
+};
