@@ -173,7 +173,11 @@ describeWith('Chromium with test/runners', hasBrowser)('the dashboard in Chromiu
       /Build 101 is sound 1 test passed.*only run so far.*No test is quarantined/,
     ],
     ['one failing run', [{ cases: [failed('works', 'no')] }], /Build 101 is red.*only run so far/],
-    ['no failures', Array(3).fill({ cases: ['works'] }), /Build 103 is sound.*No test failed.*Pass rate 100.0%/],
+    [
+      'no failures',
+      Array(3).fill({ cases: ['works'] }),
+      /Build 103 is sound.*Pass rate 100.0%.*No test failure is recorded/,
+    ],
   ])('looks deliberate with %s', async (_, runs, words) => {
     const page = await visit(await exported(await workspaceWith(runs)));
     const text = await textOf(page, 'main');

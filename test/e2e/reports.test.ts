@@ -69,6 +69,16 @@ describe('the health report', () => {
     expect(sectionOf(stdout, 'Flakes to quarantine')).toContain('None found');
   });
 
+  it('counts each failure under the verdict that triage gives it', async () => {
+    const error = { message: 'total is NaN for basket' };
+    const retried = failed('adds tax', error.message, { attempts: Array(5).fill({ status: 'failed', error }) });
+    const root = await workspaceWith([{ cases: [retried, failed('rounds totals', error.message)] }]);
+    const { failures } = (await cli(root, ['triage', '--json'])).json;
+    const undecided = failures.filter(({ verdict }) => verdict === 'undecided').map(({ id }) => id);
+    const section = sectionOf((await cli(root, ['report'])).stdout, 'Undecided');
+    expect(section.match(/Cart::[\w ]+/g)).toEqual(undecided);
+  });
+
   it('names the branch that a pass speaks for', async () => {
     const root = await workspaceWith([{ cases: [] }, { branch: 'fix', cases: ['works'] }]);
     expect((await cli(root, ['report'])).stdout).toContain('Build 102 on fix is sound');

@@ -102,7 +102,7 @@ export function reasonsOf(suites: readonly SuiteHealth[]): string {
   return `${plural(total('passed') + total('flaky'), 'test')} passed${retried}${skipped}.`;
 }
 
-export interface Levels {
+interface Levels {
   readonly passRate?: number;
   readonly durationMs?: number;
   /** Means over the earlier whole runs of the same line of history. */
@@ -121,14 +121,15 @@ export function levelsOf(suite: SuiteHealth): Levels {
     passRate: passRateOf(latest),
     durationMs: ranToTheEnd(latest) ? latest.durationMs : undefined,
     usualPassRate: mean((run) => passRateOf(run)!),
-    usualDurationMs: mean((run) => run.durationMs),
+    usualDurationMs: mean((run) => run.durationMs) || undefined,
     passedRuns: suite.runs.filter(({ outcome }) => outcome === 'passed').length,
     runs: suite.runs.length,
   };
 }
 
 export const rateText = (share?: number): string => (share === undefined ? 'unknown' : percent(share, 1));
-export const durationText = (ms?: number): string => (ms === undefined ? 'unknown' : duration(ms));
+/** Reports without timings give zero. */
+export const durationText = (ms?: number): string => (ms ? duration(ms) : 'unknown');
 
 /** The longer view, in one sentence. */
 export function outlookOf(suites: readonly SuiteHealth[]): string {

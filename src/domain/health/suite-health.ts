@@ -1,5 +1,6 @@
 import type { Cause, Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../analysis/findings.js';
-import { classOf } from '../analysis/signature.js';
+import { groupBy } from '../analysis/grouping.js';
+import { classOf, headline } from '../analysis/signature.js';
 import { titleOf } from '../bugs/write-up.js';
 import type { History } from '../history.js';
 import { refOf } from '../run.js';
@@ -53,10 +54,21 @@ export function suiteHealth(found: SuiteFindings, bugOf: BugOf): SuiteHealth {
   };
 }
 
+/** A regression's cause also holds undecided failures that look like it. Here each failure keeps its own verdict. */
+function failingIn({ causes, failures }: Triage): (Omit<Cause, 'tests'> & { tests: string[] })[] {
+  const causeOf = new Map(causes.map((cause) => [cause.id, cause]));
+  const failed = failures.filter(({ status }) => status === 'failed');
+  return [...groupBy(failed, ({ cause, verdict }) => `${cause} ${verdict}`).values()].map((members) => {
+    const { verdict, confidence, evidence, error, cause: id } = members[0]!;
+    const cause = causeOf.get(id)!;
+    const own = verdict !== cause.verdict && { verdict, confidence, evidence, error, title: headline(error) };
+    return { ...cause, ...own, tests: members.map((member) => member.id) };
+  });
+}
+
 function findingsIn({ triage, ...found }: SuiteFindings, bugOf: BugOf): Finding[] {
   const incidents = found.incidents.filter(({ fixedIn }) => !fixedIn);
-  const failed = new Set(triage.failures.filter(({ status }) => status === 'failed').map(({ id }) => id));
-  const failing = triage.causes.map((cause) => ({ ...cause, tests: cause.tests.filter((id) => failed.has(id)) }));
+  const failing = failingIn(triage);
   const regressions = failing.filter(({ verdict }) => verdict === 'regression');
   const regressionOf = new Map(regressions.flatMap((cause) => cause.tests.map((id) => [id, cause])));
   const incidentOf = new Map(incidents.flatMap((incident) => incident.tests.map((id) => [id, incident])));
@@ -83,7 +95,6 @@ function findingsIn({ triage, ...found }: SuiteFindings, bugOf: BugOf): Finding[
     return { ...shared, bug, firstBad, lastGood, suspect, draftTitle };
   };
   return [...failing, ...hidden]
-    .filter(({ tests }) => tests.length > 0)
     .sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) || b.tests.length - a.tests.length)
     .map(findingOf);
 }

@@ -86,7 +86,7 @@ function sectionsOf(report: HealthReport): Section[] {
         row(
           of(flake.suite) + codeCell(flake.id),
           `${percent(flake.score)} (${intervalText(flake)})`,
-          duration(flake.timeLostMs),
+          durationText(flake.timeLostMs),
           words(flake.suggestion),
         ),
       ),

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import { standingOf } from '../../../../domain/health/standing.js';
 import { Causes } from './causes.js';
 import type { Data, Suite } from './data.js';
 import { Findings } from './findings.js';
@@ -22,6 +23,7 @@ interface OverviewProps {
 function Overview({ data, suites, view, refine }: OverviewProps): JSX.Element {
   const filter = filterOf(view);
   const searching = Boolean(view.q?.trim());
+  const allWell = standingOf(suites) === 'sound';
   const shared = { suites, filter };
   const hero = <Hero suites={suites} caveats={data.caveats} verdict={view.verdict} refine={refine} />;
   if (suites.length === 0) return hero;
@@ -29,8 +31,8 @@ function Overview({ data, suites, view, refine }: OverviewProps): JSX.Element {
     <>
       {searching ? <h1 class="search-title">Matches for “{view.q!.trim()}”</h1> : hero}
       {searching && <Grids {...shared} />}
-      <div class={searching ? undefined : 'columns'}>
-        <Findings {...shared} />
+      <div class={searching || allWell ? undefined : 'columns'}>
+        {(searching || !allWell) && <Findings {...shared} />}
         {!searching && <Trends suites={suites} />}
       </div>
       {!searching && <Grids {...shared} />}

@@ -9,7 +9,6 @@ import { Bug, Card, Commit, count, Entry, Nothing, Outside, Stack, TestLink, Tes
 import type { Filter } from './view.js';
 
 const WITHOUT_FINDINGS: Readonly<Partial<Record<Standing, string>>> = {
-  sound: 'No test failed in the latest run.',
   red: 'The failure lies outside any test: see the message above.',
   incomplete: 'No test failure was recorded, but the run is incomplete: tests that did not report may be failing.',
 };

@@ -5,6 +5,7 @@ import { ROOT_ID } from '../payload.js';
 import { App } from './app.js';
 import { loadData } from './data.js';
 import './styles/base.css';
+import './styles/toolbar.css';
 import './styles/overview.css';
 import './styles/charts.css';
 import './styles/lists.css';

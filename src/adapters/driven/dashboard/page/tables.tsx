@@ -7,7 +7,7 @@ import {
   type QuarantinedTest,
   type RankedFlake,
 } from '../../../../domain/health/health-report.js';
-import { intervalText, quarantineText, runName } from '../../../../domain/health/standing.js';
+import { durationText, intervalText, quarantineText, runName } from '../../../../domain/health/standing.js';
 import { duration, percent } from '../../../../domain/text.js';
 import { durationsOf, type Suite } from './data.js';
 import { Card, Commit, Nothing, Table, TestLink } from './parts.js';
@@ -60,7 +60,7 @@ export function Flakes({ suites, filter, quarantine }: WithQuarantine): JSX.Elem
             ),
             'Failure rate, 90% interval': (flake) => <Interval flake={flake} most={most} />,
             Failed: ({ failures, attempts }) => <span class="figure">{`${failures} of ${attempts}`}</span>,
-            'Time lost': ({ timeLostMs }) => <span class="figure">{duration(timeLostMs)}</span>,
+            'Time lost': ({ timeLostMs }) => <span class="figure">{durationText(timeLostMs)}</span>,
             'Suggested fix': ({ suggestion }) => <span class="prose">{suggestion}</span>,
           }}
         />

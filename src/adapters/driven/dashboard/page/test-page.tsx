@@ -55,7 +55,7 @@ function History({ suite, test, held }: { suite: Suite; test: Test; held?: Quara
             {held.state === 'expired' ? 'Its quarantine expired on' : 'Quarantined until'} {held.expires}: {held.reason}
           </p>
         )}
-        {timed.length > 1 && (
+        {timed.length > 1 && timed.at(-1)! > 0 && (
           <RunChart
             title="Duration of its passes"
             summary={

@@ -40,29 +40,33 @@ function Charts({ suite }: { suite: Suite }): JSX.Element {
   }
   return (
     <>
-      <RunChart
-        title="Pass rate"
-        summary={<Against now={rateText(passRate)} usual={usualPassRate !== undefined && rateText(usualPassRate)} />}
-        runs={runs}
-        values={runs.map(passRateOf)}
-        format={rateText}
-        scale="share"
-        height={CHART_HEIGHT}
-      />
-      <RunChart
-        title="Duration"
-        summary={
-          <Against
-            now={durationText(durationMs)}
-            usual={usualDurationMs !== undefined && durationText(usualDurationMs)}
+      <div class="charts">
+        <RunChart
+          title="Pass rate"
+          summary={<Against now={rateText(passRate)} usual={usualPassRate !== undefined && rateText(usualPassRate)} />}
+          runs={runs}
+          values={runs.map(passRateOf)}
+          format={rateText}
+          scale="share"
+          height={CHART_HEIGHT}
+        />
+        {runs.some((run) => run.durationMs > 0) && (
+          <RunChart
+            title="Duration"
+            summary={
+              <Against
+                now={durationText(durationMs)}
+                usual={usualDurationMs !== undefined && durationText(usualDurationMs)}
+              />
+            }
+            runs={runs}
+            values={runs.map((run) => (ranToTheEnd(run) ? run.durationMs : undefined))}
+            format={durationText}
+            scale="time"
+            height={CHART_HEIGHT}
           />
-        }
-        runs={runs}
-        values={runs.map((run) => (ranToTheEnd(run) ? run.durationMs : undefined))}
-        format={durationText}
-        scale="time"
-        height={CHART_HEIGHT}
-      />
+        )}
+      </div>
       {changesOf(suite).map((change) => (
         <p class="caveat">{change}</p>
       ))}
