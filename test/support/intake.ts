@@ -2,6 +2,8 @@ import { join } from 'node:path';
 import { createWorkspace } from '../../src/adapters/driven/files/workspace.js';
 import { reportReader } from '../../src/adapters/driven/formats/report-reader.js';
 import { createGit } from '../../src/adapters/driven/git/git.js';
+import { createHttp } from '../../src/adapters/driven/http/client.js';
+import { remoteSource } from '../../src/adapters/driven/sources/ci/remote.js';
 import { createFolderSource } from '../../src/adapters/driven/sources/folder/folder-source.js';
 import { createIntake } from '../../src/application/history/intake/intake.js';
 import { createMask } from '../../src/domain/secrets.js';
@@ -44,4 +46,17 @@ export function brief(runs) {
   return runs.map(({ build, outcome, totals }) =>
     [build, outcome, totals.tests].filter((each) => each !== undefined).join(' '),
   );
+}
+
+/** The real source for a CI stand-in's project. */
+export function ciSourceOf(server, settings = {}) {
+  return remoteSource({
+    env: server.env,
+    http: createHttp({ backoffMs: 1 }),
+    git: { remoteUrl: async () => 'git@127.0.0.1:shop/web.git' },
+    reader: reportReader,
+    defaultSuite: 'default',
+    providers: [server.env.GITLAB_URL ? 'gitlab' : 'github'],
+    settings,
+  });
 }

@@ -103,7 +103,14 @@ export function gitlabService(session: Session, { path, branch, suite }: GitLabO
   }
 
   /** `prefix` holds the names of the jobs that triggered the pipeline. */
-  async function piecesOfJobs(id: number, jobs: readonly Job[], prefix: string, alone: boolean): Promise<Piece[]> {
+  async function piecesOfJobs(
+    pipeline: Pipeline,
+    jobs: readonly Job[],
+    prefix: string,
+    alone: boolean,
+  ): Promise<Piece[]> {
+    // GitLab's OpenAPI file allows only a numeric project on a job's log.
+    const logs = `${pipeline.project_id ? `/projects/${pipeline.project_id}` : path}/jobs`;
     const attempts = jobs.filter(({ status }) => HAS_RUN.includes(status)).sort((a, b) => a.id - b.id);
     const latest = [...groupBy(attempts, ({ name }) => name).values()].map((tries) => tries.at(-1)!);
     const reports = new Map(
@@ -116,7 +123,7 @@ export function gitlabService(session: Session, { path, branch, suite }: GitLabO
 
     const summaries: Piece[] = [];
     const summarised = new Map<Job, Report>();
-    for (const testSuite of lacking.length > 0 ? await testReportOf(id) : []) {
+    for (const testSuite of lacking.length > 0 ? await testReportOf(pipeline.id) : []) {
       const members = latest.filter((job) => groupOf(job) === testSuite.name || job.name === testSuite.name);
       if (!noReports && !members.some((job) => lacking.includes(job))) continue;
       const report = reportOfSuite(prefix + (members.length === 1 ? members[0]!.name : testSuite.name), testSuite);
@@ -137,7 +144,7 @@ export function gitlabService(session: Session, { path, branch, suite }: GitLabO
       if (job.status !== 'success' && !job.allow_failure && !(job.status === 'failed' && report && isRed(report))) {
         const ending =
           job.status === 'canceled' ? 'cancelled' : /timeout/.test(job.failure_reason ?? '') ? 'timed-out' : 'failed';
-        const log = ending === 'cancelled' ? '' : await session.log({ path: `${path}/jobs/${job.id}/trace` });
+        const log = ending === 'cancelled' ? '' : await session.log({ path: `${logs}/${job.id}/trace` });
         return [redJob({ id: job.id, name, ending, url: job.web_url }, log)];
       }
       if (report || job.status !== 'success') return [];
@@ -170,7 +177,7 @@ export function gitlabService(session: Session, { path, branch, suite }: GitLabO
     if (isBusy || parents.some((job) => !AT_REST.includes(job.downstream_pipeline!.status))) return undefined;
 
     const [pieces, ...below] = await Promise.all([
-      piecesOfJobs(pipeline.id, jobs, prefix, parents.length === 0),
+      piecesOfJobs(pipeline, jobs, prefix, parents.length === 0),
       ...parents.map((job) => fetchPipeline(job.downstream_pipeline!, `${prefix}${job.name} > `)),
     ]);
     const children = Object.fromEntries(
