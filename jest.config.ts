@@ -9,6 +9,7 @@ const config: Config = {
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   transform: { '\\.ts$': ['ts-jest', { useESM: true, diagnostics: false }] },
   globalSetup: '<rootDir>/test/support/build-once.mjs',
+  reporters: ['default', '<rootDir>/test/support/tally-reporter.mjs'],
   testTimeout: 120_000,
   workerIdleMemoryLimit: '1GB',
 };

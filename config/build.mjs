@@ -1,4 +1,5 @@
-import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -7,46 +8,87 @@ rmSync('dist', { recursive: true, force: true });
 
 const minify = !process.env.WHYRED_DEBUG_BUILD;
 
-// The SDK loads Ajv at every start, to check the answers to elicitation requests. whyred makes none.
-const withoutAjv = {
-  name: 'without-ajv',
-  setup: ({ onLoad }) =>
-    onLoad({ filter: /sdk.*ajv-provider\.js$/ }, () => ({ contents: 'export class AjvJsonSchemaValidator {}' })),
-};
+/** Large packages that most commands never load get files of their own. */
+const KEPT_APART = ['execa', 'js-yaml', 'marked', 'pg', 'tar-stream', 'undici', 'yauzl'];
 
-const program = build({
-  entryPoints: ['src/index.ts'],
-  outdir: 'dist',
+const forNode = {
   bundle: true,
-  splitting: true,
   minify,
-  format: 'esm',
+  format: 'cjs',
   platform: 'node',
   target: 'node20',
   external: ['libsql', 'pg-native'],
-  // Its main entry is a UMD file, whose requires a bundler cannot follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  // Bundled CommonJS packages still call require() for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  metafile: true,
+  logLevel: 'warning',
+};
+
+const lightStart = {
+  name: 'light-start',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: new RegExp(`^(${KEPT_APART.join('|')})$`) }, ({ path }) => ({
+      path: `./vendor/${path}.js`,
+      external: true,
+    }));
+    // The SDK loads Ajv at every start, to check the answers to elicitation requests. whyred makes none.
+    onLoad({ filter: /sdk.*ajv-provider\.js$/ }, () => ({ contents: 'export class AjvJsonSchemaValidator {}' }));
   },
-  plugins: [withoutAjv],
-  logLevel: 'warning',
-});
+};
 
-// The dashboard's script and styles, which are copied into each page that whyred writes.
-const page = build({
-  entryPoints: ['src/adapters/driven/dashboard/page/main.tsx'],
-  outdir: 'dist/assets/dashboard',
-  bundle: true,
-  minify,
-  target: ['chrome123', 'firefox120', 'safari17.5'],
-  loader: { '.woff2': 'binary' },
-  logLevel: 'warning',
-});
+const bundles = await Promise.all([
+  build({ ...forNode, entryPoints: ['src/index.ts'], outdir: 'dist' }),
+  build({ ...forNode, entryPoints: KEPT_APART.map((name) => ({ in: name, out: name })), outdir: 'dist/vendor' }),
+  // One function expression, which dist/index.js compiles and calls. Such a script has no import() or import.meta.
+  build({
+    ...forNode,
+    entryPoints: ['src/composition/main.ts'],
+    outfile: 'dist/program.js',
+    format: 'iife',
+    globalName: 'program',
+    banner: {
+      js: '(function(require,__filename){"use strict";const __url=require("node:url").pathToFileURL(__filename).href;',
+    },
+    footer: { js: 'return program})' },
+    define: { 'import.meta.url': '__url' },
+    supported: { 'dynamic-import': false },
+    // Its main entry is a UMD file, whose requires a bundler cannot follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    plugins: [lightStart],
+  }),
+  // The dashboard's script and styles, which are copied into each page that whyred writes.
+  build({
+    entryPoints: ['src/adapters/driven/dashboard/page/main.tsx'],
+    outdir: 'dist/assets/dashboard',
+    bundle: true,
+    minify,
+    target: ['chrome123', 'firefox120', 'safari17.5'],
+    loader: { '.woff2': 'binary' },
+    metafile: true,
+    logLevel: 'warning',
+  }),
+]);
 
-await Promise.all([program, page]);
+// Bundling copies other people's packages, whose licences must go with them.
+const inputs = bundles.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+const licences = [...packages].sort().flatMap((folder) =>
+  readdirSync(folder)
+    .filter((name) => /^licen[cs]e/i.test(name))
+    .map((name) => `# ${folder.split('node_modules/').pop()}\n\n${readFileSync(`${folder}/${name}`, 'utf8')}`),
+);
+writeFileSync('dist/LICENSES.txt', licences.join('\n\n'));
+writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs' }));
 chmodSync('dist/index.js', 0o755);
-
 // Files that other programs load, such as runner plugins, ship as they are.
-if (existsSync('src/assets')) cpSync('src/assets', 'dist/assets', { recursive: true });
+cpSync('src/assets', 'dist/assets', { recursive: true });
+
+// V8 compiles a function at its first call, so the bytecode is saved after the program has listed its tools once.
+const saveBytecode = `const { script } = require('./index.js');
+  process.on('exit', () => require('node:fs').writeFileSync('program.bytecode', script.createCachedData()));`;
+const client = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
+const requests = [{ method: 'initialize', params: client }, { method: 'tools/list' }];
+writeFileSync('dist/program.bytecode', '');
+execFileSync(process.execPath, ['--eval', saveBytecode], {
+  cwd: 'dist',
+  env: {},
+  input: requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join(''),
+});

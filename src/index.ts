@@ -1,35 +1,17 @@
 #!/usr/bin/env node
-import { fileURLToPath } from 'node:url';
-import { version } from '../package.json';
-import { runCli } from './adapters/driving/cli/program.js';
-import { start } from './composition/start.js';
-import { messageOf, WhyredError } from './domain/errors.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import type * as Program from './composition/main.js';
 
-/** Work gets this long to end its child processes and save what it has. */
-const LONGEST_SHUTDOWN_MS = 20_000;
+type Load = (require: NodeJS.Require, filename: string) => typeof Program;
 
-const stop = new AbortController();
-for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-  process.on(signal, () => {
-    stop.abort();
-    setTimeout(() => process.exit(2), LONGEST_SHUTDOWN_MS);
-  });
-}
-// A reader such as `head` may leave early.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+const filename = join(__dirname, 'program.js');
 
-const installation = { version, assetsDir: fileURLToPath(new URL('assets', import.meta.url)) };
-const exitCode = await runCli(process.argv.slice(2), {
-  version,
-  signal: stop.signal,
-  start: (options) => start(options, process.env, installation),
-}).catch((error: unknown) => {
-  process.stderr.write(`whyred: ${messageOf(error)} ${error instanceof WhyredError ? (error.remedy ?? '') : ''}\n`);
-  return 2;
+/** The build saves this script's bytecode, which takes a third off the start. Another version of Node ignores it. */
+export const script = new Script(readFileSync(filename, 'utf8'), {
+  filename,
+  cachedData: readFileSync(join(__dirname, 'program.bytecode')),
 });
 
-// Exiting outright spares the wait for idle connections, once pipes have taken all the output.
-await Promise.all(
-  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
-);
-process.exit(exitCode);
+void (script.runInThisContext() as Load)(require, filename).main(join(__dirname, 'assets'));

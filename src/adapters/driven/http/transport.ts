@@ -25,7 +25,7 @@ export function createTransport(env: Environment, timeoutMs: number): Transport 
   let proxied: Dispatcher | undefined;
 
   return async (url, outgoing) => {
-    const { Agent, EnvHttpProxyAgent, request } = await import('./undici.js');
+    const { Agent, EnvHttpProxyAgent, request } = await import('undici');
     if (isLoopback(url)) return request(url, { ...outgoing, dispatcher: (direct ??= new Agent(options)) });
     try {
       proxied ??= new EnvHttpProxyAgent({
