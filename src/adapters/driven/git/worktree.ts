@@ -1,28 +1,13 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
+import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf, WhyredError } from '../../../domain/errors.js';
 import type { WithWorktree } from '../../../ports/worktrees.js';
+import { placeUnderPackages } from './lent-packages.js';
 import { LOG_FORMAT, parseLog, runGit } from './run-git.js';
 
 const hashesIn = (output: string): string[] => output.match(/^[0-9a-f]+/gm) ?? [];
-
-/**
- * Node looks for packages in every parent folder. Linking the checkout's node_modules above the worktree lends them
- * to a suite with no set-up command, while one that installs its own cannot overwrite them.
- */
-async function placeUnderPackages(base: string, top: string, prefix: string): Promise<string> {
-  const steps = prefix.split('/').filter(Boolean);
-  let place = base;
-  for (let depth = 0; depth <= steps.length; depth++) {
-    const packages = join(top, ...steps.slice(0, depth), 'node_modules');
-    if (!existsSync(packages)) continue;
-    await symlink(packages, join(place, 'node_modules'), 'junction');
-    await mkdir((place = join(place, 'in')));
-  }
-  return join(place, 'tree');
-}
 
 export const withWorktree: WithWorktree = async (dir, use) => {
   const located = await runGit(dir, ['rev-parse', '--show-toplevel', '--show-prefix']).catch(() => {

@@ -12,7 +12,7 @@ import { defineOperation } from '../../operation.js';
 import { rerunInRounds, type Tally } from './rounds.js';
 import { howToRun, SUBJECT_NEEDS, subjectOf, type SubjectDeps } from './subject.js';
 
-const DEFAULT_MOST_RERUNS = 30;
+const DEFAULT_MOST_RERUNS = 100;
 
 type Finding = JudgedFailure['verdict'] | 'fixed' | 'not yet confirmed' | 'still failing' | 'not executed';
 
