@@ -3,10 +3,11 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
 const RUNNERS = fileURLToPath(new URL('../runners/', import.meta.url));
-const CHROMIUM = process.env.CHROMIUM_PATH ?? '/usr/bin/chromium';
+export const RUNNER_MODULES = `${RUNNERS}node_modules`;
+export const CHROMIUM = process.env.CHROMIUM_PATH ?? '/usr/bin/chromium';
 const require = createRequire(`${RUNNERS}package.json`);
 
-export const hasBrowser = existsSync(CHROMIUM) && existsSync(`${RUNNERS}node_modules/playwright-core`);
+export const hasBrowser = existsSync(CHROMIUM) && existsSync(`${RUNNER_MODULES}/playwright-core`);
 
 export function launchBrowser() {
   // Chromium cannot make its sandbox as root.

@@ -62,6 +62,12 @@ describe('formats', () => {
     }
   });
 
+  it('dates a cassette by its recording, past a long body that holds dates', async () => {
+    const body = `{\n        "date": "2001-01-01T00:00:00Z", "filler": "${'x'.repeat(50_000)}"}`;
+    const yaml = `http_interactions:\n- request:\n    ${REQUEST}\n  response:\n    body:\n      string: '${body}'\n  recorded_at: 2024-03-01 10:00:00 Z\n`;
+    expect((await get(scratch({ 'cassettes/a.yml': yaml }), 'a')).recordedAt).toBe('2024-03-01T10:00:00.000Z');
+  });
+
   it('reads HAR bodies that are encoded, binary or kept elsewhere, and requests that got no response', async () => {
     const har = harOf(
       {

@@ -93,6 +93,16 @@ describe('query_test_data', () => {
     expect((await query({ entity: 'Users', filter })).records.map(({ id }) => id)).toEqual(ids);
   });
 
+  it('points out a record that misses only by letter case or spaces', async () => {
+    const call = testCall();
+    const { matched } = await queryTestData.run(
+      { entity: 'users', filter: { id: 11, role: 'admin ' } },
+      { fixtures },
+      call,
+    );
+    expect([matched, call.notes]).toEqual([0, [expect.stringContaining('role = "Admin"')]]);
+  });
+
   it.each([
     [{ entity: 'constructor' }, 'users, orders'],
     [{ entity: 'users', filter: { toString: 'x' } }, 'id, role, active'],

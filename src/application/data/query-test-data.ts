@@ -3,6 +3,7 @@ import { WhyredError } from '../../domain/errors.js';
 import { fieldsOf, sameValue, valueAt, type FixtureRecord } from '../../domain/fixtures.js';
 import { clip, plural, someOf } from '../../domain/text.js';
 import { FIXTURE_STORE } from '../../ports/fixture-store.js';
+import type { Work } from '../../ports/work.js';
 import { code, table, type Block } from '../doc.js';
 import { defineOperation } from '../operation.js';
 
@@ -35,14 +36,35 @@ function knownField(field: string, entity: string, records: readonly FixtureReco
   );
 }
 
-function matching(records: readonly FixtureRecord[], entity: string, filter: FixtureRecord): FixtureRecord[] {
+const folded = (value: unknown): unknown =>
+  typeof value === 'string' ? value.normalize('NFKC').trim().toLowerCase() : value;
+const condition = (field: string, value: unknown): string => `${field} = ${clip(JSON.stringify(value), 80)}`;
+
+function matching(
+  records: readonly FixtureRecord[],
+  entity: string,
+  filter: FixtureRecord,
+  work: Work,
+): FixtureRecord[] {
   const wanted = Object.entries(filter).map(([field, value]) => {
     if (Number.isInteger(value) && !Number.isSafeInteger(value)) {
       throw new WhyredError('input', `The number for "${field}" is too long to stay exact.`, 'Give it in quotes.');
     }
     return { field: knownField(field, entity, records), value };
   });
-  return records.filter((record) => wanted.every(({ field, value }) => sameValue(valueAt(record, field), value)));
+  const exact = records.filter((record) =>
+    wanted.every(({ field, value }) => sameValue(valueAt(record, field), value)),
+  );
+  const near =
+    exact.length === 0 &&
+    records.find((record) =>
+      wanted.every(({ field, value }) => sameValue(folded(valueAt(record, field)), folded(value))),
+    );
+  if (near) {
+    const values = wanted.map(({ field }) => condition(field, valueAt(near, field)));
+    work.note(`Filters are exact. A record has ${values.join(' and ')}.`);
+  }
+  return exact;
 }
 
 function recordsBlock(records: readonly FixtureRecord[]): Block {
@@ -76,10 +98,10 @@ export const queryTestData = defineOperation({
   example: 'data users --filter role=admin --filter active=true',
   needs: { fixtures: FIXTURE_STORE },
   list: 'records',
-  async run({ entity: asked, filter = {} }, { fixtures }): Promise<TestData> {
+  async run({ entity: asked, filter = {} }, { fixtures }, call): Promise<TestData> {
     const all = await fixtures.entities();
     const names = [...all.keys()];
-    const conditions = Object.entries(filter).map(([field, value]) => `${field} = ${clip(JSON.stringify(value), 80)}`);
+    const conditions = Object.entries(filter).map(([field, value]) => condition(field, value));
     if (asked === undefined && conditions.length === 0) {
       const entities = [...all].map(([name, records]) => ({
         name,
@@ -97,7 +119,7 @@ export const queryTestData = defineOperation({
       );
     }
     const total = all.get(entity)!.length;
-    const records = matching(all.get(entity)!, entity, filter);
+    const records = matching(all.get(entity)!, entity, filter, call);
     const summary =
       conditions.length === 0
         ? `${entity}: ${plural(total, 'record')}.`

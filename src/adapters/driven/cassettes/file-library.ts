@@ -12,29 +12,33 @@ import { searchCassettes, type FoundFile } from './search.js';
 
 const SEARCH_BUDGET = 1_000_000;
 const MOST_MEGABYTES = 256;
-const HEAD_BYTES = 16_384;
+const END_BYTES = 16_384;
 const FILES_AT_ONCE = 16;
 
-const RECORDED_AT =
-  /(?:"startedDateTime"|\brecorded_at"?|^ *"?[Dd]ate"?) ?:[\s["'-]{1,40}(\w{3}, \d[\w :]{20,24}|\d{4}-\d\d-\d\dT[\d:.+Z-]+)/m;
+const RECORDED_AT = /(?:"startedDateTime"|\brecorded_at"?) ?:[ "']{1,4}([^"'\r\n]{10,40})/;
+/** vcrpy and go-vcr keep no time of their own. */
+const DATE_HEADER = /\b[Dd]ate"? ?:[\s["'-]{1,40}(\w{3}, \d[\w :]{20,24})/;
 
 async function describe({ path, folder }: FoundFile, workspace: Workspace): Promise<Cassette | undefined> {
   const file = await open(path);
   try {
-    const [{ size, mtimeMs }, { buffer, bytesRead }] = await Promise.all([
-      file.stat(),
-      file.read({ buffer: Buffer.alloc(HEAD_BYTES) }),
-    ]);
-    const head = decodeText(buffer.subarray(0, bytesRead));
+    const { size, mtimeMs } = await file.stat();
+    const textAt = async (position: number): Promise<string> => {
+      const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(END_BYTES), position });
+      return decodeText(buffer.subarray(0, bytesRead));
+    };
+    const head = await textAt(0);
     const isHar = /\.har$/i.test(path) || /^\s*\{\s*"log"\s*:\s*\{\s*"(?:version|creator|entries)"/.test(head);
     // Playwright keeps response bodies as .json files beside its HAR.
     if (/\.json$/i.test(path) && !isHar && !/"(?:http_)?interactions"\s*:/.test(head)) return undefined;
+    // VCR files give the date after the body, which may be long.
+    const ends = size > END_BYTES ? `${head}\n${await textAt(size - END_BYTES)}` : head;
     return {
       name: relative(folder, path).replace(CASSETTE_EXTENSION, '').replaceAll(sep, '/'),
       path: workspace.display(path),
       format: isHar ? 'har' : 'vcr',
       bytes: size,
-      recordedAt: Date.parse(RECORDED_AT.exec(head)?.[1] ?? '') || Math.floor(mtimeMs),
+      recordedAt: Date.parse((RECORDED_AT.exec(ends) ?? DATE_HEADER.exec(ends))?.[1] ?? '') || Math.floor(mtimeMs),
     };
   } finally {
     await file.close();

@@ -1,12 +1,11 @@
 import { basename, sep } from 'node:path';
 import * as z from 'zod';
 import { WhyredError } from '../../../domain/errors.js';
-import type { Suite } from '../../../domain/suite.js';
 import { plural } from '../../../domain/text.js';
+import { PROJECT_DETECTOR, type DetectedProject } from '../../../ports/project-detector.js';
 import { WORKSPACE } from '../../../ports/workspace.js';
 import { code } from '../../doc.js';
 import { defineOperation } from '../../operation.js';
-import { SUITE_SERVICE } from '../running/suite-service.js';
 import { FRAMEWORKS, skeletonOf, type Framework } from './skeletons.js';
 
 const BROWSER_PATH = /(?:^|[/._-])(?:e2e|playwright|pw)[/._-]/i;
@@ -14,15 +13,15 @@ const BROWSER_PATH = /(?:^|[/._-])(?:e2e|playwright|pw)[/._-]/i;
 const BYTES_PER_CHARACTER = 14;
 
 /** Of the JavaScript runners nearest to the file: Playwright for a path that suggests it, else the unit runner. */
-function runnerFor(path: string, isBrowserPath: boolean, suites: readonly Suite[]): Framework | undefined {
-  const nearestFirst = suites
-    .filter(({ cwd }) => path.startsWith(cwd + sep))
-    .sort((a, b) => b.cwd.length - a.cwd.length)
-    .flatMap(({ cwd, runner }) =>
-      FRAMEWORKS.filter((name) => name === runner && name !== 'pytest').map((name) => ({ cwd, name })),
-    );
-  const nearest = nearestFirst.filter(({ cwd }) => cwd === nearestFirst[0]!.cwd).map(({ name }) => name);
-  return nearest.find((name) => (name === 'playwright') === isBrowserPath) ?? nearest[0];
+function runnerFor(path: string, isBrowserPath: boolean, projects: readonly DetectedProject[]): Framework | undefined {
+  const nearest = projects
+    .filter(({ dir }) => path.startsWith(dir + sep))
+    .sort((a, b) => b.dir.length - a.dir.length)
+    .map(({ frameworks }) =>
+      frameworks.flatMap(({ runner }) => FRAMEWORKS.filter((name) => name === runner && name !== 'pytest')),
+    )
+    .find(({ length }) => length > 0);
+  return nearest?.find((name) => (name === 'playwright') === isBrowserPath) ?? nearest?.[0];
 }
 
 export const generateTestSkeleton = defineOperation({
@@ -40,8 +39,8 @@ export const generateTestSkeleton = defineOperation({
   }),
   positionals: ['testFilePath', 'subjectName'],
   example: 'skeleton test/cart.test.ts Cart --description "adds up the prices" > test/cart.test.ts',
-  needs: { suites: SUITE_SERVICE, workspace: WORKSPACE },
-  async run({ testFilePath, subjectName, framework, description }, { suites, workspace }, call) {
+  needs: { detector: PROJECT_DETECTOR, workspace: WORKSPACE },
+  async run({ testFilePath, subjectName, framework, description }, { detector, workspace }, call) {
     const path = call.resolvePath(testFilePath.replaceAll('\\', '/'));
     const shown = workspace.display(path);
     const isPython = /\.py$/i.test(path);
@@ -50,7 +49,7 @@ export const generateTestSkeleton = defineOperation({
       throw new WhyredError('input', `${framework ?? 'A supported runner'} would not load ${shown}.`, remedy);
     }
     const isBrowserPath = BROWSER_PATH.test(shown);
-    framework ??= isPython ? 'pytest' : runnerFor(path, isBrowserPath, await suites.list());
+    framework ??= isPython ? 'pytest' : runnerFor(path, isBrowserPath, await detector.detect(workspace.root));
     if (!framework) {
       framework = isBrowserPath ? 'playwright' : 'jest';
       call.note(`No runner was detected for that path, so this is for ${framework}. Name the framework for another.`);
