@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod';
 import { generatedFiles } from '../../config/reference.js';
 import { catalog } from '../../src/application/catalog.js';
 import { inputFor } from '../../src/application/input.js';
@@ -17,7 +18,8 @@ it.each(operations.map((operation) => [operation.tool ?? operation.command, oper
   '%s is documented and strict',
   (_, operation) => {
     const schema = inputFor(operation, 'cli');
-    expect(Object.keys(schema.shape).filter((name) => !schema.shape[name].description)).toEqual([]);
+    const { properties } = z.toJSONSchema(schema, { io: 'input' });
+    expect(Object.keys(properties).filter((name) => !properties[name].description)).toEqual([]);
     expect(schema.safeParse({ unheardOf: 1 }).error.issues.map(({ code }) => code)).toContain('unrecognized_keys');
     expect(operation.example).toMatch(new RegExp(`^${operation.command}`));
   },

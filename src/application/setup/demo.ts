@@ -45,7 +45,7 @@ export const demo = defineOperation({
     ...steps.flatMap(renderStep),
     heading('Try more on the same project'),
     code(
-      ['rerun --suite unit', 'bug --test-name "applies a coupon"', 'dashboard --open']
+      ['rerun --suite unit', 'bug "applies a coupon"', 'dashboard --open']
         .map((command) => `whyred ${command} --workspace ${workspace}`)
         .join('\n'),
     ),

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { flagOf, inputFor } from '../../../application/input.js';
 import type { Signature } from '../../../application/operation.js';
 
@@ -9,6 +9,11 @@ function coreOf(schema: z.core.$ZodType): z.core.$ZodTypes['_zod']['def'] {
   if ('innerType' in def) return coreOf(def.innerType);
   if (def.type === 'pipe') return coreOf(def.in._zod.def.type === 'transform' ? def.out : def.in);
   return def;
+}
+
+/** As the MCP tool shows it: an optional or a default takes the description of what it wraps. */
+function descriptionOf(schema: z.ZodType): string {
+  return z.toJSONSchema(schema, { io: 'input' }).description ?? '';
 }
 
 function parseJson(text: string): unknown {
@@ -48,7 +53,7 @@ function convert(schema: z.core.$ZodType, text: string, previous?: unknown): unk
 
 function optionFor(name: string, schema: z.ZodType): Option {
   const def = coreOf(schema);
-  const description = schema.description ?? '';
+  const description = descriptionOf(schema);
   if (def.type === 'boolean') {
     return new Option(
       schema.safeParse(undefined).data === true ? flagOf(name).replace('--', '--no-') : flagOf(name),
@@ -81,9 +86,9 @@ export function declareArguments(command: Command, operation: Signature): () => 
   for (const name of positionals) {
     const schema = shape[name]!;
     const label = name === fileArgument ? 'file' : flagOf(name).slice(2);
-    const description = name === fileArgument ? 'A file; standard input when absent or "-"' : schema.description;
+    const description = name === fileArgument ? 'A file; standard input when absent or "-"' : descriptionOf(schema);
     // Optional even when the argument is required, because its flag may give it instead.
-    command.argument(`[${label}${coreOf(schema).type === 'array' ? '...' : ''}]`, description ?? '', (text, previous) =>
+    command.argument(`[${label}${coreOf(schema).type === 'array' ? '...' : ''}]`, description, (text, previous) =>
       convert(schema, text, previous),
     );
   }
