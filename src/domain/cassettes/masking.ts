@@ -48,7 +48,7 @@ function namedValueMasks(found: Set<string>): { text: Mask; message(message: Mes
       const masked = text(inner, depth + 1);
       return masked === inner ? all : start + masked;
     }
-    let masked = STARTS_AS_JSON.test(written) ? json(written) : written;
+    let masked = STARTS_AS_JSON.test(written) && SECRET_FIELD.test(written) ? json(written) : written;
     for (const pattern of NAMED_VALUES) masked = masked.replace(pattern, maskValue);
     return masked.replace(PROPERTY, (all, start: string, name: string, value: string) =>
       isSecret(name, true) ? start + hide(value) : all,
