@@ -71,6 +71,32 @@ it('gives a shared error to each test that Vitest lists above it', () => {
 });
 
 it.each([
+  ['jest', 'FAIL web my app/a.test.js\n  ● x\n\n    no\n      at x (my app/a.test.js:1:1)', 'my app/a.test.js', 'x'],
+  ['vitest', ' FAIL  my app/a.test.js > x\n FAIL  my app/a.test.js > x\nno', 'my app/a.test.js', 'x'],
+  ['vitest with a project', ' FAIL   web  a.test.js > reads  b.js\nno', 'a.test.js', 'reads  b.js'],
+  [
+    'playwright',
+    '  1) a.spec.js:1:1 › x › a step ──\n\n    no\n\n  1 failed\n    a.spec.js:1:1 › x ──',
+    'a.spec.js',
+    'x',
+  ],
+  [
+    'pytest',
+    '=== FAILURES ===\n___ a.py ___\nworker crashed\n=== short test summary info ===\nFAILED a.py::x',
+    'a.py',
+    'x',
+  ],
+])('names a failure once, by its own file and title: %s', (_, log, file, name) => {
+  expect(readConsole(log).failures).toMatchObject([{ file, name }]);
+});
+
+it("gives the text of Playwright's errors outside tests", () => {
+  const log =
+    'Running 1 test using 1 worker\nError: no teardown\n\n  1 passed (1s)\n  1 error was not a part of any test';
+  expect(readConsole(log).problems).toMatchObject([{ message: expect.stringContaining('Error: no teardown') }]);
+});
+
+it.each([
   ['Tests:       2 passed, 2 total', 'passed'],
   ['===== 2 passed, 1 warning in 61.10s (0:01:01) =====', 'passed'],
   ['  2 passing (4ms)\n', 'passed'],

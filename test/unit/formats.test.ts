@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJsonReport, reportReader } from '../../src/adapters/driven/formats/report-reader.js';
@@ -86,6 +87,16 @@ describe('failures outside any test', () => {
     ['nunit', '<test-suite result="Passed"', '<test-suite result="Failed" site="TearDown"'],
     ['xunit-net', '<errors/>', '<errors><error type="fixture-cleanup"/></errors>'],
     ['ctrf', '"summary": {}', '"summary": {"failed": 1}'],
+    ['ctrf', '"summary": {}', '"summary": {}, "errors": [{"message": "no teardown"}]'],
+    ['trx', '"Completed"/>', '"Completed"><Counters error="1"/></ResultSummary>'],
+    ['nunit', '<test-suite result="Passed"', '<test-suite executed="True" success="False"'],
+    ['nunit', '<test-run>', '<test-run failed="1">'],
+    ['nunit', '</test-suite>', '<test-case name="a" result="Skipped" label="Invalid"/>$&'],
+    ['xunit-net', '<assembly>', '<assembly errors="1">'],
+    ['xunit-net', '<errors/>', '<class name="Cart"><failure/></class>'],
+    ['testng', '<testng-results>', '<testng-results failed="1">'],
+    ['cucumber-json', '"uri"', '"status": "hook_error", "uri"'],
+    ['go-test-json', '\n', '\nFAIL\tshop/pay [build failed]\n'],
     ['go-test-json', '"pass","Package"', '"fail","Package"'],
   ])('fail a run of %s', async (format, from, to) => {
     expect(await readAs(GREEN[format].replace(from, to))).toMatchObject({
@@ -93,6 +104,65 @@ describe('failures outside any test', () => {
       totals: { passed: 2, failed: 0 },
     });
   });
+});
+
+describe('a run that stopped early', () => {
+  const jest = (test, more) => ({
+    numTotalTests: 2,
+    testResults: [
+      {
+        name: 'a.js',
+        assertionResults: [
+          { title: 'a', status: 'passed' },
+          { title: 'b', ...test },
+        ],
+      },
+    ],
+    ...more,
+  });
+  const playwright = (expectedStatus) => ({
+    config: {},
+    suites: [{ specs: [{ tests: [{ status: 'expected' }, { status: 'skipped', expectedStatus, results: [] }] }] }],
+  });
+  const aborted =
+    '"Failed"><RunInfo outcome="Error"><Text>The active test run was aborted.</Text></RunInfo></ResultSummary>';
+
+  it.each([
+    ['crashed', 'Vitest with a dead worker', jest({ status: 'pending', meta: {} })],
+    ['passed', 'Jest with a skip', jest({ status: 'pending' }, { wasInterrupted: false })],
+    ['cancelled', 'Jest', jest({ status: 'pending' }, { wasInterrupted: true })],
+    [
+      'failed',
+      'Jest with a flake and an unmet threshold',
+      jest({ status: 'passed', invocations: 2 }, { success: false }),
+    ],
+    ['cancelled', 'Playwright', playwright('passed')],
+    ['passed', 'Playwright with a skip', playwright('skipped')],
+    ['crashed', 'TRX', GREEN.trx.replace('"Completed"/>', aborted)],
+  ])('reads as %s: %s', async (outcome, _, report) => expect((await readAs(report)).outcome).toBe(outcome));
+});
+
+it('gives a Go test the error of its subtest, and a package that of its build', async () => {
+  const [parent, child] = [{ Test: 'TestA' }, { Test: 'TestA/b' }];
+  const { results, problems } = await readAs(
+    goEvents(
+      { Action: 'run', ...parent },
+      { Action: 'run', ...child },
+      { Action: 'output', Output: 'got 1', ...child },
+      { Action: 'fail', ...child },
+      { Action: 'fail', ...parent },
+      { Action: 'fail' },
+    ) +
+      [
+        { ImportPath: 'lib', Action: 'build-output', Output: 'undefined: x' },
+        { ImportPath: 'lib', Action: 'build-fail' },
+        { Action: 'fail', Package: 'pay', FailedBuild: 'lib' },
+      ]
+        .map((event) => JSON.stringify(event))
+        .join('\n'),
+  );
+  expect(results.map(({ error }) => error.message)).toEqual(['got 1', 'got 1']);
+  expect(problems).toBe('The package pay failed with no failing test: undefined: x');
 });
 
 it('folds Go reruns, and fails a test that never ends', async () => {
@@ -120,6 +190,7 @@ it('gives a Cucumber scenario the worst of its background, steps and hooks', asy
     { name: 'c', steps: steps('undefined') },
     { name: 'd', steps: steps('passed', 'pending') },
     { name: 'e', steps: steps('passed') },
+    { name: 'f', steps: steps('passed'), status: 'hook_error' },
   ];
   expect(Object.values((await readAs([{ name: 'F', elements }])).statuses)).toEqual([
     'failed',
@@ -127,6 +198,7 @@ it('gives a Cucumber scenario the worst of its background, steps and hooks', asy
     'failed',
     'skipped',
     'passed',
+    'failed',
   ]);
 });
 
@@ -153,9 +225,15 @@ describe('TAP', () => {
     expect([results[0].error.message, problems]).toEqual(['ok 9 - too much', '']);
   });
 
+  it('takes unmarked lines under a failure as its error', async () => {
+    const { results } = await readAs('not ok 1 pays\n  Error: no\n      at a.js:1:1\n1..1\n');
+    expect(results[0].error.message).toBe('Error: no');
+  });
+
   it.each([
     ['1..2\nok 1\n', 'damaged'],
     ['ok 1\n', 'damaged'],
+    ['1..2\nok 1\nok 3\n', 'damaged'],
     ['1..2\nok 1\nBail out! no database\n', 'crashed'],
     ['1..0 # SKIP\n', 'empty'],
   ])('reads %j as %s', async (text, outcome) => expect((await readAs(text)).outcome).toBe(outcome));
@@ -164,6 +242,7 @@ describe('TAP', () => {
 describe('Allure', () => {
   const result = (status, start) => ({
     name: 'pays',
+    uuid: status,
     historyId: 'h',
     status,
     start,
@@ -182,6 +261,19 @@ describe('Allure', () => {
     expect(outcome).toBe('passed');
     expect(reports).toMatchObject([{ file: root, metadata: { build: '7' } }]);
     expect(results).toMatchObject([{ status: 'flaky', attachments: [{ path: join(root, 'x-attachment.json') }, {}] }]);
+  });
+
+  it.each([
+    ['passed', 'broken'],
+    ['failed', 'passed'],
+  ])('reads as %s when a fixture failed for the %s attempt', async (outcome, uuid) => {
+    const container = { children: [uuid], afters: [{ name: 'db', status: 'broken' }] };
+    expect((await readAt(scratch({ ...files, 'c-container.json': container }))).outcome).toBe(outcome);
+  });
+
+  it('fails for an error of the whole run', async () => {
+    const globals = { [`${randomUUID()}-globals.json`]: { errors: [{ message: 'no teardown' }] } };
+    expect((await readAt(scratch({ ...files, ...globals }))).problems).toMatch(/no teardown/);
   });
 
   it('names a damaged result', async () => {

@@ -72,6 +72,10 @@ describe('JUnit', () => {
         '<failure message="Failed">=== RUN   TestA\na_test.go:9: no\n--- FAIL: TestA (0.00s)\n</failure>',
       ),
     ).toBe('a_test.go:9: no');
+    expect(await messageOf('<failure message="#x1B[31massert 1 == 2#x1B[0m"/>')).toBe('assert 1 == 2');
+    expect(
+      await messageOf(`<failure>${JSON.stringify({ message: '', stack: 'Error: "no"\n    at a.js:1:1' })}</failure>`),
+    ).toBe('Error: "no"');
   });
 
   it("names the device or browser, but not the machine or the browser's version", async () => {
@@ -119,6 +123,26 @@ describe('JUnit', () => {
       /outside any test: no class/,
     ],
     ['a failure only in the totals', suite(test('a'), 'failures="1"'), 'failed', /totals count 1 failure/],
+    [
+      'a failure only in the closing comments of node:test',
+      `<testsuites>${test('a')}<!-- fail 1 --></testsuites>`,
+      'failed',
+      /totals count 1/,
+    ],
+    [
+      'more failures in the totals than a flake explains',
+      suite(test('a', '<flakyFailure/>'), 'failures="2"'),
+      'failed',
+      /totals count 1/,
+    ],
+    ['an interrupted pytest', suite(`${test('a')}<testcase time="0.000"/>`, 'name="pytest"'), 'cancelled', /stopped/],
+    [
+      'an interrupted Playwright',
+      `<testsuites id="">${suite(test('a') + test('b', '<skipped/>'), 'name="a.spec.ts" hostname=""')}</testsuites>`,
+      'cancelled',
+      /stopped/,
+    ],
+    ['an interrupted case', suite(test('a', '', 'status="run" result="interrupted"')), 'failed', /^$/],
     ['no cases', suite('', 'tests="6"'), 'empty', /^$/],
     ['only skips', suite(test('a', '<skipped/>')), 'empty', /^$/],
     ['a cut file', `<testsuite>${test('a')}`, 'damaged', /cut off/],
@@ -129,6 +153,15 @@ describe('JUnit', () => {
   ])('never passes %s', async (_, xml, outcome, problems) => {
     expect(await readAs(xml)).toMatchObject({ outcome, problems: expect.stringMatching(problems) });
   });
+
+  it.each([
+    ['totals that count the attempts of a flake', suite(test('a', '<flakyFailure/>'), 'failures="1"')],
+    ['a to-do that fails', suite(test('a') + test('b', `<skipped type="todo"/>${FAILURE}`))],
+    [
+      'a Playwright test that is skipped on purpose',
+      `<testsuites id="">${suite(test('a') + test('b', '<properties><property name="fixme" value=""/></properties><skipped/>'), 'name="a.spec.ts" hostname="web"')}</testsuites>`,
+    ],
+  ])('passes %s', async (_, xml) => expect((await readAs(xml)).outcome).toBe('passed'));
 
   it('reads joined documents, colour codes, halves of emoji and a bare ampersand', async () => {
     const one = `<?xml version="1.0"?>${suite(test('R&D &#55357;&#56832;', '<failure message="&#x1B;[31mred&#27;[0m"/>'))}`;

@@ -45,7 +45,8 @@ export const pytest: ConsoleRunner = (lines) => {
     const title = path?.replace(/^[^[]*/, (names) => names.replaceAll('::', '.')) ?? file;
     if (!path && !file.endsWith('.py')) continue;
     // Errors are printed before failures, but listed after them.
-    const candidates = told.get(title) ?? [];
+    // The section of a test whose xdist worker died is named after its file.
+    const candidates = told.get(title) ?? told.get(file) ?? [];
     const at = candidates.findIndex(
       ({ heading }) => / ERROR /.test(heading[0]) === line.trimStart().startsWith('ERROR'),
     );

@@ -9,11 +9,18 @@ import {
   type ConsoleRunner,
 } from './console-runner.js';
 
-const JEST_FILE = /^(?:PASS|FAIL) {1,3}(?:\S.*? )??(?:\.\/)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/;
+const JEST_FILE = /^(?:PASS|FAIL) {1,3}(\S.*?\.[cm]?[jt]sx?)(?: \(.*\))?$/;
 const JEST_SUMMARY = /^Tests: +(?:\d+ \w+, )*\d+ total$/;
 const JEST_HEADING = new RegExp(`${JEST_FILE.source}|^● (.+)$|^Summary of all failing tests$`);
 const JEST_NOTICE =
   /^(Console$|Validation Warning|Deprecation Warning|Cannot log after|process\.exit called| ?[A-Z]{6,}$)/;
+
+/** A project's name may come before the path, and either may hold spaces. The stack shows where the path starts. */
+function jestPath(label: string, text: string): string {
+  const words = label.split(' ');
+  const endings = words.slice(-8).map((_, i, last) => last.slice(i).join(' '));
+  return (endings.find((path) => text.includes(`${path}:`)) ?? words.at(-1)!).replace(/^\.\//, '');
+}
 
 export const jest: ConsoleRunner = (lines) => {
   const failures: ConsoleFailure[] = [];
@@ -38,12 +45,13 @@ export const jest: ConsoleRunner = (lines) => {
       (file || body.some((line) => /^ *at .+:\d+:\d+\)?$/.test(line)))
     ) {
       const name = title.replaceAll(' › ', ' ');
+      const text = dedented(body);
       failures.push({
-        file,
+        file: jestPath(file, text),
         classname: name,
         name,
         kind: title === 'Test suite failed to run' ? 'outside' : 'failed',
-        text: dedented(body),
+        text,
       });
     }
   }
@@ -59,7 +67,7 @@ export const jest: ConsoleRunner = (lines) => {
 
 const VITEST_SUMMARY = /^Tests {2,}(?:\d+ [a-z].*\(\d+\)|no tests)$/;
 const VITEST_HEADING =
-  /^FAIL {1,3}(?:\S.*? )??(\S+\.[cm]?[jt]sx?)(?::\d+(?::\d+)?)?(?: > (.+)| \[ .+ \])$|^⎯+ (Unhandled (?:Rejection|Error)|Uncaught Exception|Startup Error|Failed Suites \d+|Failed Tests \d+) ⎯+$/;
+  /^FAIL {1,3}(?:\|[^|]+\| |[^\s>][^>]{0,80}? {2})?(\S.*?\.[cm]?[jt]sx?)(?::\d+(?::\d+)?)?(?: > (.+)| \[ .+ \])$|^⎯+ (Unhandled (?:Rejection|Error)|Uncaught Exception|Startup Error|Failed Suites \d+|Failed Tests \d+) ⎯+$/;
 
 export const vitest: ConsoleRunner = (lines) => {
   const failures: ConsoleFailure[] = [];
@@ -68,12 +76,17 @@ export const vitest: ConsoleRunner = (lines) => {
   for (let i = found.length - 2; i >= 0; i--)
     if (found[i + 1]!.at === found[i]!.at + 1) found[i] = { ...found[i]!, body: found[i + 1]!.body };
   let inSuites = false;
+  // A test is listed again for each retry and each soft assertion.
+  const listed = new Set<string>();
   for (const { heading, body } of found) {
-    const [, path, title, banner = ''] = heading;
+    const [whole, path, title, banner = ''] = heading;
     if (banner.startsWith('Failed')) {
       inSuites = banner.includes('Suites');
+      listed.clear();
       continue;
     }
+    if (path && listed.has(whole)) continue;
+    listed.add(whole);
     const text = dedented(body);
     const file = path ?? /originated in "(.+?)"/.exec(text)?.[1] ?? '';
     failures.push({
@@ -155,7 +168,8 @@ const withoutRule = (title: string): string => title.split(' ─', 1)[0]!.trimEn
 
 export const playwright: ConsoleRunner = (lines) => {
   const blocks: string[] = [];
-  const flaky = new Set<string>();
+  /** The closing list gives each test's true title, and what became of it. */
+  const listed = new Map<string, string>();
   let [count, lastCount] = ['', -1];
   for (const [at, line] of lines.entries()) {
     const text = line.trimStart();
@@ -163,13 +177,18 @@ export const playwright: ConsoleRunner = (lines) => {
       blocks.push(`${count ? blocks.pop() : ''} ${text}`);
       [count, lastCount] = [text, at];
     } else if (!count || !PLAYWRIGHT_LISTED.test(text)) count = '';
-    else if (count.includes('flaky')) flaky.add(withoutRule(text));
+    else listed.set(withoutRule(text), count);
   }
   const end = new RegExp(`${PLAYWRIGHT_COUNT.source}|^(Retry #\\d|Slow test file|\\[\\d+/\\d+\\] |::error)`);
-  const failures = sections(lines, new RegExp(`^\\d+\\) (${PLAYWRIGHT_TEST})`), end).map(
-    ({ heading, body }): ConsoleFailure => {
-      const [, listed, project, file = '', line, title] = heading;
-      const kind = flaky.has(withoutRule(listed!)) ? 'flaky' : 'failed';
+  const failures = sections(lines, new RegExp(`^\\d+\\) (${PLAYWRIGHT_TEST})`), end).flatMap(
+    ({ heading, body }): ConsoleFailure | [] => {
+      // A heading goes on to name the step that failed.
+      const parts = withoutRule(heading[1]!).split(' › ');
+      const test = parts.map((_, i) => parts.slice(0, i + 1).join(' › ')).findLast((each) => listed.has(each));
+      const [, project, file = '', line, title] = PLAYWRIGHT_LISTED.exec(test ?? heading[1]!) ?? heading.slice(1);
+      const fate = (test && listed.get(test)) ?? '';
+      if (fate.includes('interrupted')) return [];
+      const kind = fate.includes('flaky') ? 'flaky' : 'failed';
       return {
         file,
         line: Number(line),
@@ -192,6 +211,19 @@ export const playwright: ConsoleRunner = (lines) => {
       countOf(block, 'flaky'),
     ),
   );
+  if (blocks.some((block) => block.includes('not a part'))) {
+    // Such errors stand to the left of everything else that Playwright prints.
+    const margin = lines[lastCount]!.search(/\S/);
+    for (const { heading, at, body } of sections(
+      lines,
+      /^\w*Error: .*/,
+      new RegExp(`${end.source}|^\\d+\\) |^Running `),
+    )) {
+      if (at > lastCount || lines[at]!.search(/\S/) >= margin) continue;
+      const text = `${heading[0]}\n${dedented(body)}`;
+      failures.push({ file: '', classname: '', name: 'Playwright failed outside any test', kind: 'outside', text });
+    }
+  }
   return {
     failures,
     summaries,

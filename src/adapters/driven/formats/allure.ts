@@ -7,7 +7,8 @@ import { listOf, textOf, type Json, type JsonFormat } from './format.js';
 import { LIMITS } from './limits.js';
 import { joined } from './strings.js';
 
-export const ALLURE_PART = /-(result|container)\.json$|^(executor\.json|environment\.properties)$/;
+export const ALLURE_PART =
+  /-(result|container)\.json$|^[\da-f-]{36}-globals\.json$|^(executor\.json|environment\.properties)$/;
 
 /** Allure names results after UUIDs. Under any other name, such as a team's `api-result.json`, the content decides. */
 export function isAllureResult(name: string, head: () => string): boolean {
@@ -20,7 +21,9 @@ export function isAllureResult(name: string, head: () => string): boolean {
 /** Gathers the files of one results folder. */
 export class AllureResults {
   hasResults = false;
-  private readonly attempts: { key: unknown; start: number; result: TestCase }[] = [];
+  private readonly attempts: { key: unknown; uuid: unknown; start: number; result: TestCase }[] = [];
+  /** `served` holds the UUIDs of the results that each ran for. */
+  private readonly failedFixtures: { name: string; served: readonly unknown[]; error?: TestError }[] = [];
 
   constructor(readonly out: Findings) {
     out.format = 'allure';
@@ -32,11 +35,19 @@ export class AllureResults {
 
   addJson(name: string, json: Json): void {
     if (name === 'executor.json') this.out.metadata.properties(json);
-    else if (name.endsWith('-container.json')) {
+    else if (name.endsWith('-globals.json')) {
+      for (const statusDetails of listOf(json.errors))
+        this.out.failure('The run failed outside any test', failureOf({ statusDetails }));
+    } else if (name.endsWith('-container.json')) {
       for (const fixture of [...listOf(json.befores), ...listOf(json.afters)].filter(
         ({ status }) => status === 'failed' || status === 'broken',
       )) {
-        this.out.failure(`The fixture ${textOf(fixture.name)} failed`, failureOf(fixture));
+        const error = failureOf(fixture);
+        this.failedFixtures.push({
+          name: textOf(fixture.name),
+          served: listOf(json.children),
+          error: error && this.out.keepError(error),
+        });
       }
     } else {
       if (!(json.name ?? json.fullName ?? json.uuid)) throw new Error('it is not an Allure result');
@@ -44,6 +55,7 @@ export class AllureResults {
       const result = this.out.slim(caseOf(json, this.out));
       this.attempts.push({
         key: textOf(json.historyId) || result,
+        uuid: json.uuid,
         start: Number(json.start ?? json.stop) || 0,
         result,
       });
@@ -52,9 +64,15 @@ export class AllureResults {
 
   report(): Report {
     this.attempts.sort((a, b) => a.start - b.start);
+    const retried = new Set<unknown>();
     for (const tries of groupsOf(this.attempts, ({ key }) => key)) {
+      for (const { uuid } of tries.slice(0, -1)) retried.add(uuid);
       const latest = tries.at(-1)!.result;
       this.out.add(latest.status === 'skipped' ? latest : fold(tries.map(({ result }) => result)));
+    }
+    for (const { name, served, error } of this.failedFixtures) {
+      if (served.length === 0 || !served.every((uuid) => retried.has(uuid)))
+        this.out.failure(`The fixture ${name} failed`, error);
     }
     return this.out.report();
   }

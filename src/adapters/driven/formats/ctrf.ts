@@ -11,11 +11,12 @@ export const ctrf: JsonFormat = {
   name: 'ctrf',
   recognises: (json) =>
     Array.isArray(json.results?.tests) && !!(json.results.summary ?? json.results.tool ?? json.reportFormat),
-  read({ results: { tests, summary, environment } }, out) {
+  read({ results: { tests, summary, environment, errors } }, out) {
     out.metadata.time(summary?.start);
     out.metadata.properties(environment);
     for (const test of listOf(tests)) out.add(caseOf(test, out));
-    out.claimedFailures(Number(summary?.failed));
+    for (const error of listOf(errors)) out.failure('The run failed outside any test', failureOf(error));
+    out.claimedFailures(summary?.failed);
   },
 };
 

@@ -6,6 +6,9 @@ import { joined } from './strings.js';
 
 const NOT_FAILED = new Set(['passed', 'skipped', 'pending', 'untested']);
 
+/** Behave also gives features and scenarios a status, which is all that shows a failed hook. */
+const isBad = (status: unknown): boolean => !!status && !NOT_FAILED.has(textOf(status).toLowerCase());
+
 export const cucumber: JsonFormat = {
   name: 'cucumber-json',
   recognises: (json) =>
@@ -25,6 +28,8 @@ export const cucumber: JsonFormat = {
         out.add(caseOf(feature, element, [...background, ...stepsOf(element)], out));
         background = [];
       }
+      if (isBad(feature.status) && !out.showsFailure)
+        out.failure(`${textOf(feature.name)} failed outside any scenario`);
     }
   },
 };
@@ -37,8 +42,7 @@ function stepsOf({ before, steps, after }: Json): Json[] {
 
 function caseOf(feature: Json, scenario: Json, steps: readonly Json[], out: Findings): TestCase {
   const statusOf = (step: Json): string => textOf(step.result?.status).toLowerCase() || 'skipped';
-  const bad =
-    steps.find((step) => statusOf(step) === 'failed') ?? steps.find((step) => !NOT_FAILED.has(statusOf(step)));
+  const bad = steps.find((step) => statusOf(step) === 'failed') ?? steps.find((step) => isBad(statusOf(step)));
   const unrun = steps.find((step) => statusOf(step) !== 'passed');
   const titleOf = (step: Json): string => `${textOf(step.keyword).trim()} ${textOf(step.name)}`.trim() || 'A hook';
   const said = bad && joined([bad.result.error_message].flat().map(textOf));
@@ -51,9 +55,11 @@ function caseOf(feature: Json, scenario: Json, steps: readonly Json[], out: Find
     group: textOf(feature.name) || file,
     file,
     line: Number(scenario.line),
-    status: bad || scenario.status === 'failed' ? 'failed' : unrun || steps.length === 0 ? 'skipped' : 'passed',
+    status: bad || isBad(scenario.status) ? 'failed' : unrun || steps.length === 0 ? 'skipped' : 'passed',
     durationMs: steps.reduce((sum: number, step) => sum + (Number(step.result?.duration) || 0), 0) / perMillisecond,
-    error: bad && errorOf('', said || `"${titleOf(bad)}" is ${statusOf(bad)}.`),
+    error: bad
+      ? errorOf('', said || `"${titleOf(bad)}" is ${statusOf(bad)}.`)
+      : errorOf(`No step failed, but the scenario ended as "${textOf(scenario.status)}".`),
     output:
       bad &&
       joined(steps.flatMap((step) => [`${statusOf(step)}: ${titleOf(step)}`, ...listOf(step.output).map(textOf)])),

@@ -27,7 +27,7 @@ export class Findings {
   ) {}
 
   add(testCase: TestCase): void {
-    this.hasFailedCase ||= testCase.error !== undefined;
+    this.hasFailedCase ||= testCase.status === 'failed';
     if (this.cases.push(this.slim(testCase)) > LIMITS.tests) {
       throw new Error(`it holds more than the limit of ${plural(LIMITS.tests, 'test')}`);
     }
@@ -69,9 +69,18 @@ export class Findings {
   }
 
   /** A report's totals are never counted, but a failure in them that no test shows still keeps the run from passing. */
-  claimedFailures(count: number): void {
-    if (count > 0 && !this.showsFailure)
-      this.failure(`The report's totals count ${plural(count, 'failure')} that none of its tests shows`);
+  claimedFailures(...counts: unknown[]): void {
+    let unexplained = counts.reduce((sum: number, count) => sum + (Number(count) || 0), 0);
+    if (unexplained <= 0 || this.showsFailure) return;
+    // Some totals count attempts.
+    for (const { status, attempts } of this.cases) if (status === 'flaky') unexplained -= (attempts?.length ?? 2) - 1;
+    if (unexplained > 0)
+      this.failure(`The report's totals count ${plural(unexplained, 'failure')} that none of its tests shows`);
+  }
+
+  /** A failure accounts for tests that did not run, since runners can be told to stop at one. */
+  interrupted(): void {
+    if (!this.showsFailure) this.problem('cancelled', 'The run was stopped before all its tests ran.');
   }
 
   attachment(name: string, path = '', contentType = ''): Attachment {
@@ -88,7 +97,8 @@ export class Findings {
     return { file, format, cases, problems, metadata: this.metadata.result() };
   }
 
-  private keepError({ type, message, stack }: TestError): TestError {
+  /** Bounds an error's text. */
+  keepError({ type, message, stack }: TestError): TestError {
     return { type: type && this.keep(type), message: this.keep(message), stack: stack && this.keep(stack) };
   }
 

@@ -28,6 +28,7 @@ export interface XmlHandler {
   /** Elements in which nothing is kept after all. */
   skips?(element: XmlElement): boolean;
   close(element: XmlElement): void;
+  /** The comment before the root, and each within it. */
   comment?(text: string): void;
 }
 

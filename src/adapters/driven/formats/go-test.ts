@@ -7,6 +7,8 @@ interface Package {
   readonly attempts: Map<string, TestCase[]>;
   /** The output so far of each test that has started and not ended. */
   readonly running: Map<string, string>;
+  /** A parent that says nothing of its own failed for its subtest's reason. */
+  readonly subtestErrors: Map<string, TestError>;
   output: string;
   ending?: Status;
 }
@@ -30,10 +32,13 @@ export const goTest: LineFormat = {
 
     function finish(classname: string, state: Package, name: string, status: Status, seconds = 0, note = ''): void {
       const output = status === 'passed' ? '' : (state.running.get(name) ?? '').replace(GO_FRAMING, '');
-      const error = failureOf(output || note);
+      const error = failureOf(output || note) ?? state.subtestErrors.get(name);
       const result = out.slim(
         testCase({ classname, name, group: classname, status, durationMs: seconds * 1000, error, skipReason: output }),
       );
+      if (result.error && name.includes('/'))
+        state.subtestErrors.set(name.slice(0, name.lastIndexOf('/')), result.error);
+      state.subtestErrors.delete(name);
       state.running.delete(name);
       if (!state.attempts.get(name)?.push(result)) state.attempts.set(name, [result]);
     }
@@ -54,11 +59,14 @@ export const goTest: LineFormat = {
     }
 
     function take(event: Json): void {
-      const classname = textOf(event.Package ?? event.ImportPath).split(' ')[0]!;
+      const classname = packageIn(event.Package ?? event.ImportPath);
       const [name, ending] = [textOf(event.Test), ENDINGS.get(event.Action)];
       let state = packages.get(classname);
       if (!state) {
-        packages.set(classname, (state = { attempts: new Map(), running: new Map(), output: '' }));
+        packages.set(
+          classname,
+          (state = { attempts: new Map(), running: new Map(), subtestErrors: new Map(), output: '' }),
+        );
         out.metadata.time(event.Time);
       }
       if (event.Action === 'start' || event.Action === 'run') state.ending = undefined;
@@ -67,6 +75,12 @@ export const goTest: LineFormat = {
       if (event.Action === 'run') state.running.set(name, '');
       else if (ending && name) finish(classname, state, name, ending, Number(event.Elapsed) || 0);
       else if (ending) {
+        const unbuilt = event.FailedBuild && packages.get(packageIn(event.FailedBuild));
+        if (unbuilt && unbuilt !== state) {
+          state.output = unbuilt.output;
+          unbuilt.ending = 'skipped';
+        }
+        state.output ||= textOf(event.Output);
         state.ending = ending;
         failUnfinished(classname, state);
       } else if (state.running.has(name))
@@ -76,6 +90,9 @@ export const goTest: LineFormat = {
 
     return {
       line(text) {
+        // Older releases of Go write this line as it is, and no event for the package.
+        const unbuilt = /^FAIL\s+(\S+) \[(?:build|setup) failed\]/.exec(text);
+        if (unbuilt) take({ Action: 'fail', Package: unbuilt[1], Output: text });
         if (!text.startsWith('{')) return;
         let event: Json;
         try {
@@ -107,6 +124,11 @@ export const goTest: LineFormat = {
     };
   },
 };
+
+/** A build names its package as "shop [shop.test]". */
+function packageIn(importPath: unknown): string {
+  return textOf(importPath).split(' ')[0]!;
+}
 
 function failureOf(output: string): TestError | undefined {
   return errorOf(/^panic: .*/m.exec(output)?.[0] ?? output.slice(0, 2_000), output);

@@ -1,8 +1,10 @@
 import type { Status, TestCase } from '../../../domain/test-case.js';
+import { plainText, plural } from '../../../domain/text.js';
 import { errorOf, retried, testCase, together } from './cases.js';
 import { listOf, textOf, type Json, type JsonFormat, type RunnerContext } from './format.js';
 import { projectPath } from './script-paths.js';
 
+const OWN_TITLE = /^\s{0,20}● Test suite failed to run.*/;
 const SKIPS = new Set(['pending', 'skipped', 'todo', 'disabled']);
 
 /** Jest's `--json`, and Vitest's imitation of it. */
@@ -13,18 +15,23 @@ export const jest: JsonFormat = {
     const isVitest = !('wasInterrupted' in json || 'numRuntimeErrorTestSuites' in json);
     if (isVitest) out.format = 'vitest-json';
     out.metadata.time(json.startTime);
+    let unfinished = 0;
     for (const result of listOf(json.testResults)) {
       const path = textOf(result.name ?? result.testFilePath);
-      const cases = listOf(result.assertionResults ?? result.testResults).map((test) =>
-        caseOf(test, path, isVitest, context),
-      );
+      const tests = listOf(result.assertionResults ?? result.testResults);
+      const cases = tests.map((test) => caseOf(test, path, isVitest, context));
+      // To Jest "pending" is a skip. To Vitest, which alone writes `meta`, it is a test whose worker died.
+      unfinished += tests.filter(({ status, meta }) => status === 'pending' && meta).length;
       for (const each of cases) out.add(each);
       if ((result.status === 'failed' || result.testExecError) && !cases.some(({ status }) => status === 'failed')) {
-        const said = textOf(result.message ?? result.failureMessage).replace(/^.{0,40}Test suite failed to run.*/, '');
+        const said = plainText(textOf(result.message ?? result.failureMessage)).replace(OWN_TITLE, '');
         out.failure(`${projectPath(path, context.root)} failed outside any test`, errorOf('', said));
       }
     }
     if (json.wasInterrupted === true) out.problem('cancelled', 'Jest was interrupted before all tests ran.');
+    else if (unfinished > 0 && !out.showsFailure)
+      out.problem('crashed', `Vitest ended with ${plural(unfinished, 'test')} unfinished, as when a worker dies.`);
+    out.claimedFailures(json.numFailedTests);
     if (json.success === false && out.cases.length > 0 && !out.showsFailure) {
       out.failure(
         'No test failed, but the runner marked the run as failed, as it does for an unmet coverage threshold',

@@ -1,7 +1,7 @@
 import type { TestCase } from '../../../domain/test-case.js';
 import { groupsOf } from '../../../domain/analysis/grouping.js';
 import { errorOf, fold, testCase, together } from './cases.js';
-import type { XmlElement } from './format.js';
+import { child, type XmlElement } from './format.js';
 
 /** Producers whose repeated names mean something. From any other, a repeated name is another test. */
 type Producer = 'go' | 'pytest' | 'testng' | 'xcpretty';
@@ -13,6 +13,7 @@ export interface Suite {
   /** Where its cases begin in the report. */
   readonly firstCase: number;
   readonly isMochaXunit: boolean;
+  readonly isPlaywright: boolean;
   holdsCases: boolean;
   producer?: Producer;
   file?: string;
@@ -34,6 +35,7 @@ export function newSuite(element: XmlElement, parent: Suite | undefined, prologu
     time,
     firstCase,
     isMochaXunit: !element.parent && name === 'Mocha Tests',
+    isPlaywright: project !== undefined,
     holdsCases: false,
     producer,
     file: file ?? filepath ?? (project === undefined ? parent?.file : name),
@@ -81,6 +83,14 @@ export function identify(
     name: without(suite.namePrefix, attributes.name ?? ''),
     project: suite.project,
   };
+}
+
+/** Playwright writes a test that a time-out or a signal kept from running as a skip that nobody asked for. */
+export function wasCutShort(testcase: XmlElement, suite: Suite): boolean {
+  if (!suite.isPlaywright || testcase.attributes.time !== undefined || !child(testcase, 'skipped')) return false;
+  return !child(testcase, 'properties')?.children.some(({ attributes }) =>
+    /^(skip|fixme)$/.test(attributes.name ?? ''),
+  );
 }
 
 function without(prefix: string | undefined, text: string): string {

@@ -2,7 +2,7 @@ import type { Attachment, Attempt, Status, TestCase } from '../../../domain/test
 import { testCase, together } from './cases.js';
 import type { Findings } from './findings.js';
 import { child, type XmlElement, type XmlFormat, type XmlHandler } from './format.js';
-import { foldRepeats, identify, newSuite, noteProperty, type Suite } from './junit-dialects.js';
+import { foldRepeats, identify, newSuite, noteProperty, wasCutShort, type Suite } from './junit-dialects.js';
 import { failureOf } from './junit-failure.js';
 import { ATTACHMENT_MARKER, joined } from './strings.js';
 import { fromSeconds } from './time.js';
@@ -32,6 +32,7 @@ function start(out: Findings): XmlHandler {
   const suites = new Map<XmlElement, Suite>();
   let prologue = '';
   let claimedFailures = 0;
+  let interrupted = false;
 
   function suiteOf(element: XmlElement): Suite {
     let suite = suites.get(element);
@@ -55,23 +56,32 @@ function start(out: Findings): XmlHandler {
     }
     lendOutput(element, suite, out);
     claimedFailures = Math.max(claimedFailures, (Number(failures) || 0) + (Number(errors) || 0));
-    if (!element.parent) out.claimedFailures(claimedFailures);
+    if (element.parent) return;
+    out.claimedFailures(claimedFailures);
+    if (interrupted) out.interrupted();
   }
 
   return {
     keeps: KEEPS,
     comment(text) {
-      prologue = text;
+      // node:test ends on its totals, which alone show a failed test that has subtests.
+      claimedFailures = Math.max(claimedFailures, Number(/^ (?:fail|cancelled) (\d+) $/.exec(text)?.[1] ?? 0));
       const exporter = /org\.testng\.reporters\.(\w{1,40})/.exec(text)?.[1];
-      if (exporter) out.format = `junit (TestNG's ${exporter})`;
-      else if (out.file.endsWith('TESTS-TestSuites.xml')) out.format = 'junit (Ant aggregate)';
+      if (exporter) {
+        prologue = text;
+        out.format = `junit (TestNG's ${exporter})`;
+      } else if (out.file.endsWith('TESTS-TestSuites.xml')) out.format = 'junit (Ant aggregate)';
     },
     close(element) {
       const { name, parent } = element;
       if (name === 'testcase') {
         const suite = suiteOf(parent!);
         suite.holdsCases = true;
-        out.add(caseOf(element, suite, out));
+        // pytest leaves the test in which it was stopped as a case without a name, which looks like a pass.
+        const isStub =
+          suite.producer === 'pytest' && element.attributes.name === undefined && element.children.length === 0;
+        interrupted ||= isStub || wasCutShort(element, suite);
+        if (!isStub) out.add(caseOf(element, suite, out));
       } else if (name === 'testsuite' || name === 'testsuites') closeSuite(element);
       else if (name === 'property') {
         const owner = parent!.name === 'properties' ? parent!.parent! : parent!;
@@ -107,7 +117,9 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
   const [failures, flakes, reruns] = [named(FAILURES), named(FLAKES), named(RERUNS)];
   const skipped = child(element, 'skipped');
   const properties = child(element, 'properties')?.children.map(propertyOf) ?? [];
-  const failed = failures.length + reruns.length > 0 || (plain.status === 'failed' && !skipped);
+  // node:test lets a to-do fail.
+  const isTodo = skipped?.attributes.type === 'todo';
+  const failed = !isTodo && (failures.length + reruns.length > 0 || (plain.status === 'failed' && !skipped));
   const status = failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status;
   const error = together(failures.map(failureOf));
   const own: Attempt = { status: failed ? 'failed' : 'passed', durationMs: durationMs || undefined, error };
@@ -135,8 +147,15 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
 function statedStatus({ status, result }: XmlElement['attributes']): Status {
   if (status === undefined && result === undefined) return 'passed';
   const words = `${status ?? ''} ${result ?? ''}`;
-  if (/\b(fail(ed|ure)?|error(ed)?|broken|timed?[ _-]?out|aborted|crashed|undefined)\b/i.test(words)) return 'failed';
-  return /\b(not[ _-]?run|disabled|skip(ped)?|ignored|suppressed|pending|untested)\b/i.test(words)
+  if (
+    /\b(fail(ed|ure)?|error(ed)?|broken|timed?[ _-]?out|aborted|cancell?ed|interrupted|crashed|panicked|undefined)\b/i.test(
+      words,
+    )
+  )
+    return 'failed';
+  return /\b(not[ _-]?(run|executed)|disabled|skip(ped)?|ignored|suppressed|filtered|blocked|inconclusive|pending|untested)\b/i.test(
+    words,
+  )
     ? 'skipped'
     : 'passed';
 }

@@ -41,7 +41,7 @@ export const mocha: JsonFormat = {
         );
       }
     }
-    out.claimedFailures(Number(json.stats.failures));
+    out.claimedFailures(json.stats.failures);
   },
 };
 

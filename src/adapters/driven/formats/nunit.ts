@@ -19,19 +19,31 @@ export const nunit: XmlFormat = {
   start: (out) => ({
     keeps: KEEPS,
     close(element) {
-      const { name, attributes } = element;
-      if (name === 'test-case') out.add(caseOf(element, out));
-      else if (name === 'test-results') out.metadata.time(`${attributes.date} ${attributes.time}`);
+      const { name, attributes, parent } = element;
+      if (name === 'test-case') {
+        const test = caseOf(element, out);
+        out.add(test);
+        // It fails NUnit's own run, even where its result says skipped.
+        if (attributes.label === 'Invalid' && test.status === 'skipped')
+          out.failure(`${test.name} cannot be run`, failureOf(element));
+      } else if (name === 'test-results') out.metadata.time(`${attributes.date} ${attributes.time}`);
       else if (name === 'test-suite' || name === 'test-run') {
         out.metadata.time(attributes['start-time']);
-        const isOwnFailure = attributes.site === 'SetUp' || attributes.site === 'TearDown';
-        if (attributes.result && statusOf(attributes) === 'failed' && (isOwnFailure || !out.showsFailure)) {
+        // An assembly that does not load is a failed suite without tests.
+        const isOwnFailure =
+          /^(SetUp|TearDown)$/.test(attributes.site ?? '') || (!!parent && attributes.testcasecount === '0');
+        if (
+          (attributes.result ?? attributes.success) &&
+          statusOf(attributes) === 'failed' &&
+          (isOwnFailure || !out.showsFailure)
+        ) {
           out.failure(
             `${attributes.fullname ?? attributes.name ?? 'The run'} failed outside any test`,
             failureOf(element),
           );
         }
       }
+      if (!parent) out.claimedFailures(attributes.failed, attributes.failures, attributes.errors, attributes.invalid);
     },
   }),
 };

@@ -26,7 +26,7 @@ export const playwright: JsonFormat = {
       if (titles.length > LIMITS.depth) throw new Error(`its suites nest deeper than the limit of ${LIMITS.depth}`);
       for (const spec of listOf(suite.specs)) {
         for (const test of listOf(spec.tests)) {
-          interrupted ||= listOf(test.results).some(({ status }) => status === 'interrupted');
+          interrupted ||= wasCutShort(test);
           out.add(caseOf(spec, test, file, [...titles, textOf(spec.title)], out, context));
         }
       }
@@ -34,11 +34,17 @@ export const playwright: JsonFormat = {
     }
     for (const suite of listOf(json.suites)) walk(suite, textOf(suite.file ?? suite.title).replaceAll('\\', '/'), []);
     for (const error of listOf(json.errors)) out.failure('Playwright failed outside any test', failureOf(error));
-    if (interrupted && !out.cases.some(({ status }) => status === 'failed')) {
-      out.problem('cancelled', 'Playwright was interrupted before all tests ran.');
-    }
+    out.claimedFailures(json.stats?.unexpected);
+    if (interrupted) out.interrupted();
   },
 };
+
+/** A test that was skipped on purpose expects to be. */
+function wasCutShort({ results, status, expectedStatus }: Json): boolean {
+  const attempts = listOf(results);
+  if (attempts.length === 0) return status === 'skipped' && expectedStatus === 'passed';
+  return attempts.some((attempt) => attempt.status === 'interrupted');
+}
 
 function caseOf(
   spec: Json,

@@ -42,6 +42,7 @@ function start(out: Findings): LineHandler {
   let point: Point | undefined;
   let yamlIndent: number | undefined;
   let bailedOut = false;
+  let highestNumber = 0;
 
   /** Closes the levels deeper than `indent`, and gives their tests. */
   function closeTo(indent: number): TestCase[] {
@@ -62,11 +63,12 @@ function start(out: Findings): LineHandler {
     return levels.at(-1)!;
   }
 
-  function takePoint([, not, , rest = '']: RegExpExecArray, indent: number): void {
+  function takePoint([, not, number = '0', rest = '']: RegExpExecArray, indent: number): void {
     const subtests = closeTo(indent);
     const level = levelAt(indent);
     if (++level.points > LIMITS.tests)
       throw new Error(`it holds more than the limit of ${plural(LIMITS.tests, 'test')}`);
+    if (level === levels[0]) highestNumber = Math.max(highestNumber, Number(number));
     const directive = DIRECTIVE.exec(rest);
     const title = rest
       .slice(0, directive?.index)
@@ -108,6 +110,9 @@ function start(out: Findings): LineHandler {
       } else if (point && text === '---' && indent > point.level.indent) yamlIndent = indent;
       else if (point?.status === 'failed' && /^#(?! (?:Subtest|tests \d|pass |fail |suites \d))/.test(text)) {
         point.diagnostics = appended(point.diagnostics, `${text.slice(1).trim()}\n`);
+      } else if (point?.status === 'failed' && indent > point.level.indent && !text.startsWith('#')) {
+        // Mocha indents the error under the point, with no marker.
+        point.diagnostics = appended(point.diagnostics, `${raw.slice(Math.min(indent, point.level.indent + 2))}\n`);
       }
     },
     end() {
@@ -117,6 +122,8 @@ function start(out: Findings): LineHandler {
       if (bailedOut) return;
       if (planned === undefined) throw new Error('it ends without a plan, so the run did not finish');
       if (planned !== points) throw new Error(`it plans ${plural(planned, 'test')} and holds ${points}`);
+      if (highestNumber > planned)
+        throw new Error(`it plans ${plural(planned, 'test')} and holds number ${highestNumber}`);
     },
   };
 }

@@ -33,8 +33,10 @@ export const testng: XmlFormat = {
       skips: ({ name, parent }) => name === 'reporter-output' && !parent?.parent,
       close(element) {
         if (element.name === 'suite') out.metadata.time(element.attributes['started-at']);
-        else if (element.name === 'test') for (const each of foldRetries(invocations.splice(0))) out.add(each);
-        else if (element.name === 'test-method') {
+        else if (element.name === 'test' || !element.parent) {
+          for (const each of foldRetries(invocations.splice(0))) out.add(each);
+          out.claimedFailures(element.attributes.failed);
+        } else if (element.name === 'test-method') {
           const invocation = invocationOf(element, out);
           const { classname, name, status, error } = invocation.result;
           if (element.attributes['is-config'] !== 'true') invocations.push(invocation);

@@ -1,4 +1,5 @@
 import type { Status, TestCase } from '../../../domain/test-case.js';
+import { firstLine } from '../../../domain/text.js';
 import { errorOf, testCase } from './cases.js';
 import { withoutClass } from './dotnet-names.js';
 import type { Findings } from './findings.js';
@@ -25,6 +26,7 @@ export const trx: XmlFormat = {
     const containers = new Map<XmlElement, boolean>();
     let runError = '';
     let runOutcome = 'Completed';
+    let counters: XmlElement['attributes'] = {};
 
     function closeResult(element: XmlElement): void {
       const result = caseOf(element, out);
@@ -52,12 +54,14 @@ export const trx: XmlFormat = {
           name: withoutClass(out.cases[at]!.name, classname),
         });
       }
-      if (
+      if (/test run was aborted/i.test(runError)) out.problem('crashed', firstLine(runError), errorOf(runError));
+      else if (
         /^(Aborted|Timeout|InProgress|Disconnected)$/.test(runOutcome) ||
         (statusOf(runOutcome) === 'failed' && !out.showsFailure)
       ) {
         out.failure(`The test run ended as "${runOutcome}"`, errorOf(runError));
       }
+      out.claimedFailures(counters.failed, counters.error, counters.timeout, counters.aborted);
     }
 
     return {
@@ -70,6 +74,7 @@ export const trx: XmlFormat = {
           classes.set(detached(parent.attributes.id ?? ''), detached(attributes.className?.split(', ')[0] ?? ''));
         else if (name === 'Times') out.metadata.time(attributes.start);
         else if (name === 'RunInfo' && attributes.outcome === 'Error') runError = child(element, 'Text')?.text ?? '';
+        else if (name === 'Counters' && parent.name === 'ResultSummary') counters = attributes;
         else if (name === 'ResultSummary') runOutcome = attributes.outcome ?? runOutcome;
       },
     };

@@ -58,7 +58,8 @@ export async function readXml(
     if (name === 'xml' && !current) awaitsRoot = true;
   };
   parser.oncomment = (text) => {
-    if (!current) prologue = text;
+    if (current) handler!.comment?.(text);
+    else prologue = text;
   };
   parser.onopentag = ({ name, attributes }) => {
     if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);

@@ -14,9 +14,12 @@ export const xunitNet: XmlFormat = {
     keeps: KEEPS,
     close(element) {
       const { name = '', type, result = '', time, ...more } = element.attributes;
-      if (element.name === 'assembly')
+      // Version 1 puts a fixture's failure under its class.
+      const isOutside = element.name === 'error' || (element.name === 'class' && child(element, 'failure'));
+      if (element.name === 'assembly') {
         out.metadata.time(more['start-rtf'] ?? `${more['run-date']} ${more['run-time']}`);
-      else if (element.name === 'error')
+        out.claimedFailures(more.failed, more.errors);
+      } else if (isOutside)
         out.failure(`${name || 'xUnit.net'} failed outside any test (${type ?? 'error'})`, failureOf(element));
       else if (element.name === 'test') {
         const classname = type ?? classOf(name);
