@@ -2,8 +2,8 @@ import { outcomeOf } from './outcome.js';
 import type { Problem, Report } from './report.js';
 import type { RunPart, RunRecord, TestRun } from './run.js';
 import type { Mask } from './secrets.js';
-import { idGiver } from './test-ids.js';
-import { totalsOf, type TestError, type TestResult } from './test-case.js';
+import { idsOf } from './test-ids.js';
+import { hasExtras, totalsOf, type TestCase, type TestError, type TestResult } from './test-case.js';
 import { clip, plainText, tail } from './text.js';
 
 const LONGEST = { message: 4_000, stack: 12_000, output: 8_000 };
@@ -33,25 +33,30 @@ export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: M
 }
 
 function identify(reports: readonly Report[], mask: Mask): TestResult[] {
-  const idOf = idGiver();
-  const results: TestResult[] = [];
-  for (const report of reports) {
-    for (const testCase of report.cases) {
-      // A case may be a stored result, whose old id must not stand. Node 20 is slow to add a field after a spread.
-      const result = { id: '', ...testCase };
-      result.id = idOf(testCase);
-      const { error, attempts, output, skipReason } = testCase;
-      if (error) result.error = cleanError(error, mask);
-      if (attempts)
-        result.attempts = attempts.map((each) =>
-          each.error ? { ...each, error: cleanError(each.error, mask) } : each,
-        );
-      if (output) result.output = tail(mask(plainText(tail(output, LONGEST.output + MARGIN))), LONGEST.output);
-      if (skipReason) result.skipReason = clean(skipReason, LONGEST.message, mask);
-      results.push(result);
-    }
-  }
-  return results;
+  const tests: TestCase[] = [];
+  for (const { cases } of reports) for (const test of cases) tests.push(test);
+  const ids = idsOf(tests);
+  return tests.map((test, i) => resultOf(test, ids[i]!, mask));
+}
+
+/** Fields are named one by one: a spread costs ten times as much, and would keep a stored result's old id. */
+function resultOf(test: TestCase, id: string, mask: Mask): TestResult {
+  const { classname, name, group, project, file, line, status, durationMs } = test;
+  const result = { id, classname, name, group, project, file, line, status, durationMs };
+  if (!hasExtras(test)) return result;
+  const { attempts, output, attachments, skipReason, tags, selector } = test;
+  const error = test.error && cleanError(test.error, mask);
+  return Object.assign(result, {
+    error,
+    attempts: attempts?.map((each) =>
+      each.error ? { ...each, error: each.error === test.error ? error : cleanError(each.error, mask) } : each,
+    ),
+    output: output && tail(mask(plainText(tail(output, LONGEST.output + MARGIN))), LONGEST.output),
+    attachments,
+    skipReason: skipReason && clean(skipReason, LONGEST.message, mask),
+    tags,
+    selector,
+  });
 }
 
 function cleanError({ type, message, stack }: TestError, mask: Mask): TestError {

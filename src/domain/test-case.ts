@@ -61,10 +61,15 @@ export function baseId({ classname, name, project }: Pick<TestCase, 'classname' 
   return project ? `${classname}::${name} [${project}]` : `${classname}::${name}`;
 }
 
+/** Most tests just pass and have none of these. They are kept in a smaller shape, which takes the quick paths. */
+export function hasExtras({ error, attempts, output, attachments, skipReason, tags, selector }: TestCase): boolean {
+  return (error ?? attempts ?? output ?? attachments ?? skipReason ?? tags ?? selector) !== undefined;
+}
+
 /** `passed`, `failed` and `skipped` add up to `tests`. `flaky` counts those of the passes that needed a retry. */
 export function totalsOf(cases: readonly Pick<TestCase, 'status'>[]): Totals {
   const totals = { tests: cases.length, passed: 0, failed: 0, skipped: 0, flaky: 0 };
-  for (const { status } of cases) totals[status]++;
-  totals.passed += totals.flaky;
+  for (const { status } of cases) if (status !== 'passed') totals[status]++;
+  totals.passed = totals.tests - totals.failed - totals.skipped;
   return totals;
 }

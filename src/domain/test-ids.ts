@@ -2,56 +2,58 @@ import { baseId, type TestCase } from './test-case.js';
 
 type Named = Pick<TestCase, 'classname' | 'name' | 'project'>;
 
-interface Remembered {
-  readonly name: string;
-  readonly project?: string;
+interface Holder {
   readonly id: string;
+  /** The last test to have this as its `baseId`. */
+  classname: string | undefined;
+  name: string | undefined;
+  project: string | undefined;
+  /** The last run in which the id was given out. */
+  run: number;
+  /** The holder of the test that came next in that run. */
+  next: Holder | undefined;
 }
 
-const MOST_REMEMBERED = 50_000;
+const MOST_REMEMBERED = 100_000;
 
 /**
- * Each class's tests, in the order of its last run. Runs mostly repeat their tests, and comparing a name costs far less
- * than building an id and hashing it anew. It changes no result.
+ * The ids given out lately. Runs mostly repeat their tests in order, and comparing names with the expected ones costs
+ * far less than building an id and hashing it anew. It changes no result.
  */
-const remembered = new Map<string, Remembered[]>();
-let rememberedTests = 0;
+const holders = new Map<string, Holder>();
+let runs = 0;
 
-/** Gives one run's tests their ids, in report order. */
-export function idGiver(): (test: Named) => string {
-  if (rememberedTests >= MOST_REMEMBERED) {
-    remembered.clear();
-    rememberedTests = 0;
-  }
-  const given = new Set<string>();
-  const repeats = new Map<string, number>();
-  let classname: string | undefined;
-  let row: Remembered[] = [];
-  let position = 0;
+function holderOf(id: string): Holder {
+  let holder = holders.get(id);
+  if (holder) return holder;
+  holders.set(id, (holder = { id, classname: undefined, name: undefined, project: undefined, run: 0, next: undefined }));
+  return holder;
+}
 
-  function recalledId(test: Named): string {
-    if (rememberedTests >= MOST_REMEMBERED) return baseId(test);
-    if (test.classname !== classname) {
-      classname = test.classname;
-      row = remembered.get(classname) ?? remembered.set(classname, []).get(classname)!;
-      position = 0;
+/** The ids of one run's tests, in report order. */
+export function idsOf(tests: readonly Named[]): string[] {
+  const run = ++runs;
+  const repeats = new Map<Holder, number>();
+  let previous = holderOf('');
+  const ids = tests.map((test) => {
+    const { classname, name, project } = test;
+    let base = previous.next;
+    if (base?.name !== name || base.classname !== classname || base.project !== project) {
+      base = previous.next = holderOf(baseId(test));
+      base.classname = classname;
+      base.name = name;
+      base.project = project;
     }
-    const { name, project } = test;
-    let known = row[position];
-    if (!known) rememberedTests++;
-    if (known?.name !== name || known.project !== project) known = row[position] = { name, project, id: baseId(test) };
-    position++;
-    return known.id;
-  }
-
-  return (test) => {
-    const base = recalledId(test);
-    let id = base;
-    for (const { size } = given; given.add(id).size === size;) {
+    let holder = base;
+    while (holder.run === run) {
       const count = (repeats.get(base) ?? 1) + 1;
       repeats.set(base, count);
-      id = `${base} #${count}`;
+      holder = holderOf(`${base.id} #${count}`);
     }
-    return id;
-  };
+    holder.run = run;
+    previous = holder;
+    return holder.id;
+  });
+  if (holders.size > MOST_REMEMBERED) holders.clear();
+  return ids;
 }

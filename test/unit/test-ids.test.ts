@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { baseId } from '../../src/domain/test-case.js';
-import { idGiver } from '../../src/domain/test-ids.js';
+import { idsOf } from '../../src/domain/test-ids.js';
 
 const word = fc.constantFrom('a', 'b', 'a::b', 'a #2');
 const run = fc.array(
@@ -9,15 +9,15 @@ const run = fc.array(
 
 it('numbers repeated names, around a name that looks numbered', () => {
   const tests = ['a', 'a #2', 'a', 'a'].map((name) => ({ classname: 'C', name }));
-  expect(tests.map(idGiver())).toEqual(['C::a', 'C::a #2', 'C::a #3', 'C::a #4']);
+  expect(idsOf(tests)).toEqual(['C::a', 'C::a #2', 'C::a #3', 'C::a #4']);
 });
 
 it('gives distinct ids that do not depend on earlier runs', () => {
   fc.assert(
     fc.property(run, run, (tests, other) => {
-      const ids = tests.map(idGiver());
-      other.forEach(idGiver());
-      expect(tests.map(idGiver())).toEqual(ids);
+      const ids = idsOf(tests);
+      idsOf(other);
+      expect(idsOf(tests)).toEqual(ids);
       expect(new Set(ids).size).toBe(tests.length);
       tests.forEach((test, i) => expect([ids[i], ids[i].replace(/ #\d+$/, '')]).toContain(baseId(test)));
     }),

@@ -1,50 +1,37 @@
 import type { Attempt, TestCase, TestError } from '../../../domain/test-case.js';
 import { firstLine, plainText } from '../../../domain/text.js';
-import { detached, joined } from './strings.js';
+import { NameSequence, tidyName } from './names.js';
+import { joined } from './strings.js';
 
-const LONGEST_NAME = 2_000;
-// eslint-disable-next-line no-control-regex -- finds the names that need cleaning
-const UNTIDY = /[\u0000-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/;
-
-/** XML turns line breaks in an attribute into spaces and JSON does not; a test's id must be the same from both. */
-export function tidyName(name: string): string {
-  const short = name.length > LONGEST_NAME ? name.slice(0, LONGEST_NAME) : name;
-  return detached((UNTIDY.test(short) ? plainText(short).replace(/[\n\t]/g, ' ') : short).trim());
-}
-
-const recent = { classname: ['', ''], group: ['', ''] };
-
-/** Neighbouring tests share their class and group, so they share one copy of each. */
-function shared(last: string[], name: string): string {
-  if (name !== last[0]) {
-    last[0] = name;
-    last[1] = tidyName(name);
-  }
-  return last[1]!;
-}
+const classnames = new NameSequence();
+const names = new NameSequence();
+const groups = new NameSequence();
+const projects = new NameSequence();
+const files = new NameSequence();
 
 /** Builds every format's cases, so that all follow the same rules. Output is kept only where it explains a failure. */
 export function testCase(told: Omit<TestCase, 'durationMs'> & { readonly durationMs?: number }): TestCase {
-  const { status, durationMs = 0 } = told;
+  const { status, durationMs = 0, project, file, line = 0 } = told;
   const built: { -readonly [K in keyof TestCase]: TestCase[K] } = {
-    classname: shared(recent.classname, told.classname),
-    name: tidyName(told.name),
-    group: shared(recent.group, told.group),
+    classname: classnames.tidy(told.classname),
+    name: names.tidy(told.name),
+    group: groups.tidy(told.group),
+    project: project ? projects.tidy(project) : undefined,
+    file: file ? files.tidy(file) : undefined,
+    line: line > 0 && Number.isInteger(line) ? line : undefined,
     status,
     durationMs: durationMs > 0 && durationMs < Infinity ? durationMs : 0,
   };
-  if (told.project) built.project = tidyName(told.project);
-  if (told.file) built.file = tidyName(told.file);
-  if (told.line && Number.isInteger(told.line) && told.line > 0) built.line = told.line;
-  if (status === 'failed' || status === 'flaky') {
-    built.error = told.error ?? { message: 'The report gives no reason for this failure.' };
-    if (told.output) built.output = told.output;
-  }
-  if (status === 'skipped' && told.skipReason) built.skipReason = tidyName(told.skipReason);
-  if (told.attempts && told.attempts.length > 1) built.attempts = told.attempts;
-  if (told.attachments?.length) built.attachments = told.attachments;
-  if (told.tags?.length) built.tags = told.tags.map(tidyName);
-  if (told.selector) built.selector = told.selector;
+  const failed = status === 'failed' || status === 'flaky';
+  const { attempts, attachments, skipReason, tags, selector } = told;
+  if (!failed && !attempts && !attachments && !skipReason && !tags && !selector) return built;
+  built.error = failed ? (told.error ?? { message: 'The report gives no reason for this failure.' }) : undefined;
+  built.attempts = attempts && attempts.length > 1 ? attempts : undefined;
+  built.output = (failed && told.output) || undefined;
+  built.attachments = attachments?.length ? attachments : undefined;
+  built.skipReason = status === 'skipped' && skipReason ? tidyName(skipReason) : undefined;
+  built.tags = tags?.length ? tags.map(tidyName) : undefined;
+  built.selector = selector || undefined;
   return built;
 }
 

@@ -44,6 +44,7 @@ export async function readXml(
   const parser = new SAXParser(true, options);
   let handler: XmlHandler | undefined;
   let current: OpenElement | undefined;
+  let lastName = '';
   let prologue = '';
   let sawForbidden = false;
   let awaitsRoot = true;
@@ -63,8 +64,10 @@ export async function readXml(
   };
   parser.onopentag = ({ name, attributes }) => {
     if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
-    const kept = current !== undefined && handler!.keeps.has(name) && !handler!.skips?.(current);
-    current = { name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
+    // Siblings mostly share a name, and a new string would have to be hashed anew.
+    if (name !== lastName) lastName = name;
+    const kept = current !== undefined && handler!.keeps.has(lastName) && !handler!.skips?.(current);
+    current = { name: lastName, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
     if (current.parent) return;
     const chosen = choose(current);
     if (!chosen) {

@@ -1,54 +1,9 @@
-import { crc32, gunzipSync, gzipSync } from 'node:zlib';
-import { WhyredError } from '../../../domain/errors.js';
-import { STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } from '../../../domain/history.js';
+import { crc32 } from 'node:zlib';
+import { PASSED, STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } from '../../../domain/history.js';
 import type { TestRun } from '../../../domain/run.js';
-import type { TestResult } from '../../../domain/test-case.js';
+import { hasExtras, type TestResult } from '../../../domain/test-case.js';
 import type { ResultQuery } from '../../../ports/history-store.js';
-
-/** Lists are packed this many items at a time, so that no run needs one huge string. */
-const CHUNK = 2_000;
-const NEWLINE = 10;
-
-/** libsql hands blobs back as ArrayBuffers. */
-type Bytes = Uint8Array | ArrayBuffer;
-
-function damaged(): WhyredError {
-  return new WhyredError(
-    'store',
-    'The history is corrupt: one of its records fails its check. It was left as it is.',
-    'Restore it from a backup, or move .whyred/history.db* aside: whyred then starts anew from the reports that still exist.',
-  );
-}
-
-/** The database checks its own structure, but not the content of a row. */
-export function intact<T>(decode: () => T): T {
-  try {
-    return decode();
-  } catch {
-    throw damaged();
-  }
-}
-
-/** Lines of JSON arrays, each a gzip member. The checksum is what catches a damaged blob. */
-export function packList(items: Iterable<unknown>): Buffer {
-  const members: Buffer[] = [];
-  let chunk: unknown[] = [];
-  const flush = (): void => {
-    members.push(gzipSync(`${JSON.stringify(chunk)}\n`, { level: 1 }));
-    chunk = [];
-  };
-  for (const item of items) if (chunk.push(item) === CHUNK) flush();
-  if (chunk.length > 0) flush();
-  return Buffer.concat(members);
-}
-
-export function* unpackList<T>(packed: Bytes): Generator<T> {
-  if (packed.byteLength === 0) return;
-  const lines = intact(() => gunzipSync(packed));
-  for (let start = 0, end; (end = lines.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-    yield* JSON.parse(lines.toString('utf8', start, end)) as T[];
-  }
-}
+import { damaged, ListPacker, unpackList, type Bytes } from './packed-lists.js';
 
 type Columns = Pick<PackedRun, 'tests' | 'durations' | 'statuses'>;
 
@@ -71,8 +26,12 @@ export function unpackColumns(packed: Bytes): Columns {
 
 /** Where a test belongs. Neighbours mostly share it, so it is stored only where it changes. */
 type Place = Pick<TestResult, 'classname' | 'group' | 'project' | 'file'>;
-/** What the columns, the id and the failures do not say of a result; 0 for nothing. */
-type Detail = 0 | (Partial<Omit<TestResult, keyof Place>> & { readonly at?: Place });
+/** What the columns, the id and the failures do not say of a result. Most results need none. */
+interface Detail extends Partial<Omit<TestResult, keyof Place>> {
+  /** How many results without a detail lie between the last detail's and this one's. */
+  readonly gap?: number;
+  readonly at?: Place;
+}
 
 export interface PackedResults<B = Bytes> {
   readonly columns: B;
@@ -80,45 +39,51 @@ export interface PackedResults<B = Bytes> {
   readonly details: B;
 }
 
-export function packResults(results: readonly TestResult[], numberOf: (id: string) => number): PackedResults<Buffer> {
+export function packResults(results: readonly TestResult[], numbers: Uint32Array): PackedResults<Buffer> {
   const columns = Buffer.from(new ArrayBuffer(4 + results.length * 9));
   const { tests, durations, statuses } = columnsOver(columns.buffer);
-  const failures: Failure[] = [];
+  tests.set(numbers);
+  const [failures, details] = [new ListPacker<Failure>(), new ListPacker<Detail>()];
+  let previous: Place | undefined;
+  let gap = 0;
   for (let i = 0; i < results.length; i++) {
     const result = results[i]!;
     const { status } = result;
-    const test = (tests[i] = numberOf(result.id));
     durations[i] = result.durationMs;
-    statuses[i] = STATUS_CODE[status];
-    if (status === 'failed' || status === 'flaky') {
-      const failedAttempts = result.attempts?.filter((attempt) => attempt.status === 'failed').length || 1;
-      failures.push({ test, status, error: result.error ?? { message: '' }, failedAttempts });
-    }
+    statuses[i] = status === 'passed' ? PASSED : STATUS_CODE[status];
+    if (status === 'failed' || status === 'flaky') failures.add(failureOf(result, status, numbers[i]!));
+    const moved = !previous || !isSamePlace(result, previous);
+    const renamed = result.id.length !== baseIdLength(result);
+    if (moved || renamed || result.line !== undefined || hasExtras(result)) {
+      details.add(detailOf(result, gap, moved, renamed));
+      gap = 0;
+    } else gap++;
+    previous = result;
   }
   columns.writeUInt32LE(crc32(columns.subarray(4)));
-  return { columns, failures: packList(failures), details: packList(detailsOf(results)) };
+  return { columns, failures: failures.end(), details: details.end() };
 }
 
-function* detailsOf(results: readonly TestResult[]): Generator<Detail> {
-  let previous: Place | undefined;
-  for (const result of results) {
-    const { classname, group, project, file, status, line, attempts, attachments, skipReason, tags, selector } = result;
-    const moved =
-      classname !== previous?.classname ||
-      group !== previous.group ||
-      project !== previous.project ||
-      file !== previous.file;
-    previous = result;
-    const at = moved ? { classname, group, project, file } : undefined;
-    const name = result.id.length === baseIdLength(result) ? undefined : result.name;
-    const failed = status === 'failed' || status === 'flaky';
-    const output = failed ? result.output : undefined;
-    const error = failed ? undefined : result.error;
-    const anything = at ?? name ?? line ?? error ?? attempts ?? output ?? attachments ?? skipReason ?? tags ?? selector;
-    yield anything === undefined
-      ? 0
-      : { at, name, line, error, attempts, output, attachments, skipReason, tags, selector };
-  }
+function failureOf({ error, attempts }: TestResult, status: Failure['status'], test: number): Failure {
+  const failedAttempts = attempts?.filter((attempt) => attempt.status === 'failed').length || 1;
+  return { test, status, error: error ?? { message: '' }, failedAttempts };
+}
+
+function isSamePlace(a: Place, b: Place): boolean {
+  return a.classname === b.classname && a.group === b.group && a.project === b.project && a.file === b.file;
+}
+
+function detailOf(result: TestResult, gap: number, moved: boolean, renamed: boolean): Detail {
+  const { classname, group, project, file, status, line, attempts, attachments, skipReason, tags, selector } = result;
+  const failed = status === 'failed' || status === 'flaky';
+  return {
+    gap: gap || undefined,
+    at: moved ? { classname, group, project, file } : undefined,
+    name: renamed ? result.name : undefined,
+    error: failed ? undefined : result.error,
+    output: failed ? result.output : undefined,
+    line, attempts, attachments, skipReason, tags, selector,
+  };
 }
 
 /** An id of this length is the test's `baseId`, and so holds its name; a repeated name's id is longer. */
@@ -142,24 +107,33 @@ export function unpackResults(
 ): TestResult[] {
   const { tests, durations, statuses } = unpackColumns(packed.columns);
   const failures = unpackList<Failure>(packed.failures);
+  const details = unpackList<Detail>(packed.details);
   const ids = query.ids && new Set(query.ids);
+  const wanted = STATUS_OF_CODE.map((status) => !query.statuses || query.statuses.includes(status!));
   const results: TestResult[] = [];
   let place!: Place;
-  let index = 0;
-  for (const detail of unpackList<Detail>(packed.details)) {
-    const i = index++;
-    if (detail !== 0 && detail.at) place = detail.at;
+  let coming = details.next().value as Detail | undefined;
+  let gap = coming?.gap ?? 0;
+  for (let i = 0; i < tests.length; i++) {
+    let detail: Detail | undefined;
+    if (gap-- === 0) {
+      detail = coming;
+      place = detail?.at ?? place;
+      coming = details.next().value as Detail | undefined;
+      gap = coming ? (coming.gap ?? 0) : Infinity;
+    }
     const status = STATUS_OF_CODE[statuses[i]!]!;
     const failure = status === 'failed' || status === 'flaky' ? (failures.next().value as Failure) : undefined;
-    if (query.statuses?.includes(status) === false) continue;
+    if (!wanted[statuses[i]!]) continue;
     const id = idOf(tests[i]!);
     if (ids?.has(id) === false) continue;
     const duration = durations[i]!;
     const durationMs = Number.isInteger(duration) ? duration : Number(duration.toPrecision(7));
-    const result = { id, name: nameWithin(id, place), status, durationMs, ...place };
+    const { classname, group, project, file } = place;
+    const result = { id, classname, name: nameWithin(id, place), group, project, file, status, durationMs };
     if (failure) Object.assign(result, { error: failure.error });
-    if (detail !== 0) {
-      const { at, ...own } = detail;
+    if (detail) {
+      const { gap: _gap, at: _at, ...own } = detail;
       Object.assign(result, own);
     }
     results.push(result);

@@ -1,7 +1,7 @@
 import { sql, type SelectQueryBuilder } from 'kysely';
 import type { TestRun } from '../../../domain/run.js';
 import type { RunQuery } from '../../../ports/history-store.js';
-import { intact } from './packing.js';
+import { intact } from './packed-lists.js';
 import { endOfPrefix, escaped, type Db, type Tables } from './schema.js';
 
 type RunRow = Tables['whyred_runs'];

@@ -4,7 +4,8 @@ import { addsNothingTo, type RunPart, type RunRecord } from '../../../domain/run
 import type { HistoryStore, Marks } from '../../../ports/history-store.js';
 import { batches, type Database, type Head } from './database.js';
 import { PackedCache } from './packed-cache.js';
-import { packList, packResults, unpackList, unpackResults, unpackRun } from './packing.js';
+import { packList, unpackList } from './packed-lists.js';
+import { packResults, unpackResults, unpackRun } from './packing.js';
 import { rowOf, runNumber, runOf, runsMatching, suiteNames } from './run-rows.js';
 import { endOfPrefix, escaped, unescaped, type Db } from './schema.js';
 import { KnownTests } from './test-directory.js';
@@ -92,11 +93,11 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
         }
         if (!record || (!row && (await wasPruned(db, key, record)))) return { run, change: 'none' as const };
 
-        const numbered = await tests.number(db, head, (numberOf) => packResults(record.results, numberOf));
+        const numbered = await tests.number(db, head, record.results);
         keepTests = numbered.keep;
         const number = row?.number ?? head.last_run + 1;
         const stamp = randomUUID();
-        const values = { stamp, ...rowOf({ ...record.run, key }), parts: packList(record.parts), ...numbered.value };
+        const values = { stamp, ...rowOf({ ...record.run, key }), parts: packList(record.parts), ...packResults(record.results, numbered.numbers) };
         await (
           row
             ? db.updateTable('whyred_runs').set(values).where('project', '=', project).where('number', '=', number)

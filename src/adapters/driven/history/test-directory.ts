@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { TestDirectory } from '../../../domain/history.js';
 import type { Head } from './database.js';
-import { packList, unpackColumns, unpackList } from './packing.js';
+import { packList, unpackList } from './packed-lists.js';
+import { unpackColumns } from './packing.js';
 import type { Db } from './schema.js';
 
 /** A project's test ids as this process last saw them. A number is never given to a second id. */
@@ -39,37 +40,35 @@ export class KnownTests {
   }
 
   /**
-   * Lends `use` a numbering that gives new ids the next numbers, then stores those. Call it under the project's lock,
-   * and `keep` once the transaction has committed.
+   * The tests' numbers. New ids get the next ones, and are stored. Call it under the project's lock, and `keep` once
+   * the transaction has committed.
    */
-  async number<T>(
+  async number(
     db: Db,
     head: Head,
-    use: (numberOf: (id: string) => number) => T,
-  ): Promise<{ readonly value: T; readonly directory: string; keep(): void }> {
+    tests: readonly { readonly id: string }[],
+  ): Promise<{ readonly numbers: Uint32Array; readonly directory: string; keep(): void }> {
     await this.catchUp(db, head);
     const { ids } = this;
-    const known = this.index();
     const first = ids.length;
-    const added = new Map<string, number>();
-    const value = use(
-      (id) => known.get(id) ?? added.get(id) ?? (added.set(id, first + added.size), first + added.size - 1),
-    );
-    if (added.size === 0) return { value, directory: head.directory, keep: () => {} };
+    const added: string[] = [];
+    const numbers = this.numbersOf(tests, added);
+    if (added.length === 0) return { numbers, directory: head.directory, keep: () => {} };
 
     await db
       .insertInto('whyred_tests')
-      .values({ project: head.project, first, ids: packList(added.keys()) })
+      .values({ project: head.project, first, ids: packList(added) })
       .execute();
     const directory = randomUUID();
     const keep = (): void => {
       if (this.ids !== ids || ids.length !== first) return;
-      for (const id of added.keys()) ids.push(id);
-      if (first === 0) this.numbers = added;
-      else for (const [id, test] of added) known.set(id, test);
+      for (const id of added) {
+        this.numbers?.set(id, ids.length);
+        ids.push(id);
+      }
       this.stamp = directory;
     };
-    return { value, directory, keep };
+    return { numbers, directory, keep };
   }
 
   /** Blanks the ids that no run holds any more, and returns the directory's new stamp. Call it under the lock. */
@@ -92,6 +91,21 @@ export class KnownTests {
     await db.deleteFrom('whyred_tests').where('project', '=', project).execute();
     if (ids.length > 0) await db.insertInto('whyred_tests').values({ project, first: 0, ids: page }).execute();
     return randomUUID();
+  }
+
+  /** A run holds no id twice, so each unknown one is new. */
+  private numbersOf(tests: readonly { readonly id: string }[], added: string[]): Uint32Array {
+    const { ids } = this;
+    const numbers = new Uint32Array(tests.length);
+    let next = 0;
+    for (let i = 0; i < tests.length; i++) {
+      const { id } = tests[i]!;
+      // Tests mostly come in the order in which they were first seen.
+      const known = next < ids.length && ids[next] === id ? next : ids.length > 0 ? this.index().get(id) : undefined;
+      if (known !== undefined) next = known + 1;
+      numbers[i] = known ?? ids.length + added.push(id) - 1;
+    }
+    return numbers;
   }
 
   private index(): Map<string, number> {
