@@ -16,6 +16,10 @@ export interface RunPart {
   readonly attempt?: number;
   /** The digests of the earlier attempts that are folded into this part. */
   readonly superseded?: readonly string[];
+  /** The same for the parts that one `import` brought. */
+  readonly batch?: string;
+  /** From a second account of the build, and dropped when the CI service next gives its own. */
+  readonly interim?: boolean;
   /** The matrix leg that its tests were named after, because other parts hold the same tests. */
   readonly leg?: string;
   /** How many of the run's results and problems are its own. They lie in the order of the parts. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { WhyredError } from '../../domain/errors.js';
 import { expiredEntries, judgeRun, type Blocker, type Excuse } from '../../domain/gate.js';
+import { shardsIn } from '../../domain/intake/gaps.js';
 import { refOf, runLabel, sameCommit, trackedEdits, type TestRun } from '../../domain/run.js';
 import { plural, shortCommit } from '../../domain/text.js';
 import { GIT, type CodeState } from '../../ports/git.js';
@@ -40,6 +41,24 @@ function staleness(run: TestRun, { checkout, build, ciBuild }: Target): string |
   return differs && run.source === 'runner' ? 'ran before the present uncommitted changes' : undefined;
 }
 
+/** An earlier run of the same code counts too when later ones left most of its tests out: it is another part of the suite. */
+async function withOtherParts(runs: TestRun[], earlier: readonly TestRun[], store: HistoryStore): Promise<TestRun[]> {
+  const counted = [...runs];
+  for (const latest of runs) {
+    const before = earlier.filter(
+      ({ environment, profile }) => environment === latest.environment && profile === latest.profile,
+    );
+    // What whyred ran itself is the whole suite.
+    if (before.length === 0 || latest.source === 'runner') continue;
+    const ran = new Set<number>();
+    for (const { run, tests } of await store.packedRuns([latest, ...before])) {
+      if (run.id !== latest.id && tests.filter((test) => !ran.has(test)).length * 2 > tests.length) counted.push(run);
+      for (const test of tests) ran.add(test);
+    }
+  }
+  return counted;
+}
+
 /** The latest full run of the target in each environment, or why there is none. */
 async function currentRuns(
   suite: string,
@@ -51,13 +70,16 @@ async function currentRuns(
     commits.map((commit) => store.listRuns({ suite, scope: 'full', commitPrefix: commit.slice(0, 7).toLowerCase() })),
   );
   const latest = new Map<string | undefined, TestRun>();
+  const earlier: TestRun[] = [];
   for (const run of listed.flat().sort((a, b) => b.startedAt - a.startedAt)) {
     const isCurrent =
       sameCommit(run.commit, target.commit) ||
       (run.source === 'runner' && sameCommit(run.commit, target.checkout?.commit));
     const isAsked =
       (target.environment ?? run.environment) === run.environment && (target.build ?? run.build) === run.build;
-    if (isCurrent && isAsked && !latest.has(run.environment)) latest.set(run.environment, run);
+    if (!isCurrent || !isAsked) continue;
+    if (!latest.has(run.environment)) latest.set(run.environment, run);
+    else if (!staleness(run, target)) earlier.push(run);
   }
 
   const runs = [...latest.values()].filter((run) => !staleness(run, target));
@@ -67,7 +89,7 @@ async function currentRuns(
     suite,
     reason: `${runLabel(run)} ${staleness(run, target)}. Run the suite again.`,
   }));
-  if (latest.size > 0) return { runs, blockers };
+  if (latest.size > 0) return { runs: await withOtherParts(runs, earlier, store), blockers };
 
   const [older] = await store.listRuns({ suite, scope: 'full', limit: 1 });
   const wanted = [`commit ${shortCommit(target.commit)}`, target.build && `build ${target.build}`, target.environment]
@@ -148,8 +170,7 @@ export const gate = defineOperation({
       for (const run of current.runs) {
         const [packed, ...later] = await store.packedRuns([run, ...(await store.listRuns({ suite, after: run }))]);
         const verdict = judgeRun(packed!, later, await store.testDirectory(), entries, now);
-        const parts = shards === undefined ? [] : await store.parts(run.id);
-        const arrived = new Set(parts.map(({ shard, name }) => shard?.index ?? name)).size;
+        const arrived = shards === undefined ? 0 : shardsIn(await store.parts(run.id));
         if (shards !== undefined && arrived < shards) {
           blockers.push([
             { kind: 'missing-shard', suite, reason: `${runLabel(run)} has ${arrived} of ${plural(shards, 'shard')}.` },

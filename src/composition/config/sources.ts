@@ -36,6 +36,10 @@ export const sourceSettings = {
   runPer: runPer.describe(
     'Makes each report file, or each folder in a report folder, one run. Default: worked out from the reports',
   ),
+  dateOrder: z
+    .enum(['dmy', 'mdy', 'ymd'])
+    .optional()
+    .describe('How to read a date such as 01-02-26 in a report’s path. Default: the order that fits the names best'),
   ci: z
     .union([z.literal(false), ci])
     .optional()

@@ -32,7 +32,12 @@ async function reportPlaces(setup: Setup): Promise<FolderOptions['places']> {
     const places = new Map<string, Place>();
     const add = (locations: readonly string[], suite?: string, runPer = config.runPer): void => {
       const key = JSON.stringify([suite, runPer]);
-      places.set(key, { suite, runPer, locations: [...(places.get(key)?.locations ?? []), ...locations] });
+      places.set(key, {
+        suite,
+        runPer,
+        dateOrder: config.dateOrder,
+        locations: [...(places.get(key)?.locations ?? []), ...locations],
+      });
     };
     for (const { name, cwd = '.', junitReport } of config.suites ?? []) {
       try {
@@ -61,6 +66,7 @@ export const sources = feature((provide, setup) => {
       places: await reportPlaces(setup),
       defaultSuite: defaultSuite(setup),
       runPer: config.runPer,
+      dateOrder: config.dateOrder,
       job: ciJob(env),
       checkout: checkoutName(setup),
     });

@@ -1,17 +1,24 @@
+import { groupBy } from '../analysis/grouping.js';
 import type { Report, RunMetadata } from '../report.js';
 import { baseId } from '../test-case.js';
 import { platformOf } from './legs.js';
-import { naturally, numbersIn, patternOf, sharedNumber, type PathFacts } from './path-facts.js';
+import { isMerged } from './merged.js';
+import { rankOf, sortNaturally } from './order.js';
+import { numbersIn, patternOf, sharedNumber, withoutHashes, type PathFacts } from './path-facts.js';
 import { mostlyShared } from './retries.js';
 
 /** No build takes this long between two of its reports. Nightly builds are further apart. */
 const LONGEST_PAUSE_MS = 12 * 3_600_000;
+
+/** The jobs of one build start about this close together. */
+const JOBS_APART_MS = 10 * 60_000;
 
 /** Enough of a report file to say which run it belongs to. */
 export interface Sketch {
   /** Relative to the report location, with forward slashes. */
   readonly path: string;
   readonly named: PathFacts;
+  readonly format: string;
   readonly metadata: RunMetadata;
   readonly modifiedAt: number;
   readonly durationMs: number;
@@ -21,24 +28,28 @@ export interface Sketch {
 }
 
 /** Files in different lanes may hold the same tests within one run: a second format, a matrix leg or a retry. */
-function laneOf(path: string, named: PathFacts, { format, metadata }: Report): string {
-  const oneBuild = metadata.build !== undefined || (named.build !== undefined && !named.day);
+function laneOf({ path, named, format, metadata }: Sketch): number {
+  const inBuild = named.build !== undefined && !named.day;
   const shard = metadata.shard ?? named.shard;
-  return [format, platformOf(path), named.retry?.attempt, shard?.index, oneBuild && patternOf(path)].join();
+  // Within a build, only a numbered series of files in one folder is taken for several runs.
+  const folders = inBuild && folderOf({ path });
+  const name = (inBuild || metadata.build !== undefined) && patternOf(withoutHashes(path));
+  return hashOf([format, platformOf(path), isMerged(path), named.retry?.attempt, shard?.index, folders, name].join());
 }
 
-/** A 52-bit hash of each test's id and lane, so that a long history can be grouped without holding its tests. */
-export function fingerprints(path: string, named: PathFacts, report: Report): Float64Array {
-  const hash = (text: string, seed: number): number => {
-    let [high, low] = [Math.floor(seed / 2 ** 32), seed | 0];
-    for (let i = 0; i < text.length; i++) {
-      high = Math.imul(high ^ text.charCodeAt(i), 0x9e3779b1);
-      low = Math.imul(low ^ text.charCodeAt(i), 0x01000193);
-    }
-    return (high >>> 12) * 2 ** 32 + (low >>> 0);
-  };
-  const lane = hash(laneOf(path, named, report), 0x811c9dc5);
-  return new Float64Array(report.cases.map((testCase) => hash(baseId(testCase), lane)));
+/** 52 bits, so that the sum of two is still exact. */
+function hashOf(text: string): number {
+  let [high, low] = [0, 0x811c9dc5];
+  for (let i = 0; i < text.length; i++) {
+    high = Math.imul(high ^ text.charCodeAt(i), 0x9e3779b1);
+    low = Math.imul(low ^ text.charCodeAt(i), 0x01000193);
+  }
+  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+}
+
+/** A hash of each test's id, so that a long history can be grouped without holding its tests. */
+export function fingerprints({ cases }: Report): Float64Array {
+  return new Float64Array(cases.map((testCase) => hashOf(baseId(testCase))));
 }
 
 /** What the reports' own properties say of their build; empty when they say nothing. */
@@ -71,7 +82,10 @@ class Gathering<T extends Sketch> {
   private readonly started = { from: Infinity, to: -Infinity };
   private readonly written = { from: Infinity, to: -Infinity };
 
-  constructor(files: readonly T[]) {
+  constructor(
+    files: readonly T[],
+    private readonly lane: (file: T) => number = laneOf,
+  ) {
     this.add(files);
   }
 
@@ -95,16 +109,36 @@ class Gathering<T extends Sketch> {
     const [a, b] = dated ? [this.started, other.started] : [this.written, other.written];
     const oneBuild = files.some(({ metadata, named }) => (metadata.build ?? named.build) !== undefined);
     if (!oneBuild && Math.max(a.from - b.to, b.from - a.to) > LONGEST_PAUSE_MS) return false;
+    return !this.repeats(files) || this.ranBeside(files);
+  }
 
+  /** Runs of one suite follow each other, so what starts while its tests are still running elsewhere is a matrix leg. */
+  private ranBeside(files: readonly T[]): boolean {
+    const start = metadataOf(files).startedAt;
+    const seriesOf = ({ path }: T): string => patternOf(withoutHashes(path));
+    const series = seriesOf(files[0]!);
+    const isWithin =
+      start !== undefined &&
+      start >= this.started.from &&
+      start < Math.min(this.started.to, this.started.from + 60_000);
+    // A tool that stamps all its reports alike says nothing of when they ran.
+    const isFixedStamp = start === this.started.from && folderOf(files[0]!) === folderOf(this.files[0]!);
+    return isWithin && !isFixedStamp && !this.files.some((file) => seriesOf(file) === series);
+  }
+
+  repeats(files: readonly T[]): boolean {
     for (; this.printed < this.files.length; this.printed++) {
-      for (const print of this.files[this.printed]!.prints()) this.prints.add(print);
+      const file = this.files[this.printed]!;
+      const lane = this.lane(file);
+      for (const print of file.prints()) this.prints.add(print + lane);
     }
     let [shared, tests] = [0, 0];
     for (const file of files) {
       tests += file.tests;
-      for (const print of file.prints()) if (this.prints.has(print)) shared++;
+      const lane = this.lane(file);
+      for (const print of file.prints()) if (this.prints.has(print + lane)) shared++;
     }
-    return !mostlyShared(shared, tests, this.prints.size);
+    return mostlyShared(shared, tests, this.prints.size);
   }
 }
 
@@ -114,6 +148,22 @@ export function belongTogether(files: readonly Sketch[], late: readonly Sketch[]
   return (ours === theirs || !ours || !theirs) && new Gathering(files).accepts(late);
 }
 
+/** Whether `later` holds mostly the same tests as `files`, in whatever lane. */
+export function repeatedBy(files: readonly Sketch[], later: readonly Sketch[]): boolean {
+  return new Gathering(files, () => 0).repeats(later);
+}
+
+/** Whether folders such as 4001/ and 4002/ hold two jobs of one build: they ran different tests at the same time. */
+export function areJobsOfOneBuild(files: readonly Sketch[], next: readonly Sketch[]): boolean {
+  const [ours, theirs] = [metadataOf(files), metadataOf(next)];
+  if (!(Math.abs(ours.startedAt! - theirs.startedAt!) <= JOBS_APART_MS) || identityOf(files) !== identityOf(next))
+    return false;
+  return (
+    [files, next].every((run) => run[0]!.named.mayBeJob && run.some(({ tests }) => tests > 0)) &&
+    !repeatedBy(files, next)
+  );
+}
+
 /**
  * Sorts files whose paths name the same build, or none, into runs. Files with different tests are parts of one run,
  * and a file that repeats tests starts the next. Each folder is settled first, so that a folder per build stays whole.
@@ -121,30 +171,33 @@ export function belongTogether(files: readonly Sketch[], late: readonly Sketch[]
 export function groupIntoRuns<T extends Sketch>(files: readonly T[]): T[][] {
   if (files.length === 1) return [[...files]];
   const tested = files.filter(({ tests }) => tests > 0);
-  const numberKey = ({ path }: T): string => numbersIn(path).join(' ');
   const units = [...groupBy(tested, folderOf).values()].flatMap((siblings) => {
-    const runs = gather(siblings.map((file) => ({ files: [file], order: numberKey(file) })));
-    return runs.map((run) => ({ files: run, order: runs.length > 1 ? numberKey(run[0]!) : '' }));
+    const numbers = new Map(siblings.map((file) => [file, numbersIn(file.path)]));
+    const by = (orderOf: (file: T) => string): { files: T[]; order: string }[] => {
+      const runs = gather(siblings.map((file) => ({ files: [file], order: orderOf(file) })));
+      return runs.map((run) => ({ files: run, order: runs.length > 1 ? orderOf(run[0]!) : '' }));
+    };
+    const forward = by((file) => numbers.get(file)!.join(' '));
+    if (forward.length === 1 || numbers.get(siblings[0]!)!.length < 2) return forward;
+    // In junit-2-101.xml, either number may be the build's. The wrong one breaks runs up.
+    const backward = by((file) => numbers.get(file)!.toReversed().join(' '));
+    return backward.length < forward.length ? backward : forward;
   });
   const runs = gather(units);
   placeTestless(
     files.filter(({ tests }) => tests === 0),
     runs,
   );
-  return runs.sort((a, b) => naturally(a[0]!.path, b[0]!.path));
+  return sortNaturally(runs, (run) => [rankOf(run[0]!.path, metadataOf(run).build)?.[1] ?? '~', run[0]!.path]);
 }
 
 function gather<T extends Sketch>(units: readonly { files: T[]; order: string }[]): T[][] {
-  const described = units.map((unit) => ({
+  const described = sortNaturally(units, ({ order, files }) => [order, files[0]!.path]).map((unit) => ({
     ...unit,
     identity: identityOf(unit.files),
     start: metadataOf(unit.files).startedAt ?? unit.files[0]!.named.date,
   }));
-  const dated = described.every(({ start }) => start !== undefined);
-  described.sort(
-    (a, b) =>
-      (dated ? a.start! - b.start! : 0) || naturally(a.order, b.order) || naturally(a.files[0]!.path, b.files[0]!.path),
-  );
+  if (described.every(({ start }) => start !== undefined)) described.sort((a, b) => a.start! - b.start!);
   // Files that say nothing of their build go with the others when those all say the same.
   const oneIdentity = new Set(described.map(({ identity }) => identity).filter(Boolean)).size <= 1;
   const runs: T[][] = [];
@@ -181,15 +234,6 @@ function placeTestless<T extends Sketch>(files: readonly T[], runs: T[][]): void
   for (const run of groupBy(homeless, apart).values()) runs.push(run);
 }
 
-function folderOf({ path }: Sketch): string {
+export function folderOf({ path }: Pick<Sketch, 'path'>): string {
   return path.slice(0, path.lastIndexOf('/') + 1);
-}
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

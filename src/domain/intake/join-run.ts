@@ -3,9 +3,11 @@ import { assembleRun, type RunFacts } from '../assemble-run.js';
 import type { Problem, Report, RunMetadata } from '../report.js';
 import type { RunPart, RunRecord } from '../run.js';
 import type { Mask } from '../secrets.js';
-import { someOf } from '../text.js';
+import { withNews } from './accounts.js';
+import { gapsIn, type Precedent } from './gaps.js';
 import { nameLegs } from './legs.js';
-import { foldRetry, repeatsTests } from './retries.js';
+import { withoutMergedTests } from './merged.js';
+import { foldRetry, isRed, repeatsTests } from './retries.js';
 
 /** One file or job of a run. The report's `file` is the part's name. */
 export interface Piece extends Omit<RunPart, 'name' | 'format' | 'tests' | 'problems'> {
@@ -16,6 +18,7 @@ export interface Piece extends Omit<RunPart, 'name' | 'format' | 'tests' | 'prob
 
 export interface Joining {
   readonly mask: Mask;
+  readonly precedents?: readonly Precedent[];
   combine(reports: readonly Report[]): readonly Report[];
 }
 
@@ -35,27 +38,39 @@ export function joinRun(
   joining: Joining,
 ): RunRecord | undefined {
   let held = stored ? piecesOf(stored) : [];
+  const before = held;
+  // What was said of a job that has since been retried no longer holds.
+  if (whole)
+    held = held.filter(({ report, interim }) => !interim && (report.cases.length > 0 || !isFromService(stored!.run)));
   if (stored && isFromService(stored.run) !== isFromService(facts)) {
-    // A build that its jobs imported and a sync fetched has the same tests under other names, so one account stands.
-    const tests = pieces.reduce((count, { report }) => count + report.cases.length, 0);
-    if (!whole || tests < stored.results.length) return undefined;
+    const testsIn = (some: readonly Piece[]): number => some.reduce((sum, { report }) => sum + report.cases.length, 0);
+    if (!whole || testsIn(pieces) < testsIn(held)) {
+      held = withNews(held, pieces, !whole && pieces.every(({ attempt }) => attempt !== undefined));
+      const isSame = held.length === before.length && held.every((piece, i) => piece === before[i]);
+      return isSame ? undefined : runOf(factsOf(stored), held, joining);
+    }
     held = [];
   }
-  // What was said of a job that has since been retried no longer holds.
-  const withTests = whole ? held.filter(({ report }) => report.cases.length > 0) : held;
-  let changed = withTests.length < held.length;
-  held = withTests;
+  let changed = held.length < before.length;
+  // A report keeps its bytes, but not its name, on the way from a job's import to a folder.
+  const elsewhere = new Set(stored && stored.run.source !== facts.source ? held.map(({ digest }) => digest) : []);
   const places = new Map<string, number[]>();
   const place = (name: string): number[] => places.get(name) ?? places.set(name, []).get(name)!;
   held.forEach(({ report }, i) => place(report.file).push(i));
 
   for (const { repeats, ...piece } of pieces) {
+    if (elsewhere.has(piece.digest)) continue;
     const own = place(piece.report.file);
     const namesakes = own.length === 0 && repeats ? place(repeats) : own;
     if (namesakes.some((i) => held[i]!.digest === piece.digest || held[i]!.superseded?.includes(piece.digest)))
       continue;
     changed = true;
-    const retried = namesakes.filter((i) => isRetry(held[i]!, piece));
+    const others = namesakes.filter((i) => piece.attempt === undefined || piece.attempt !== held[i]!.attempt);
+    let retried = others.filter((i) => repeatsTests(held[i]!.report, piece.report));
+    // Without tests to go by, a shared name may be another shard's, unless something tells the job.
+    const isSameJob = namesakes === own && (facts.source !== 'import' || (piece.attempt ?? piece.shard) !== undefined);
+    if (retried.length === 0 && isSameJob)
+      retried = others.filter((i) => held[i]!.report.cases.length === 0 || piece.report.cases.length === 0);
     // Matrix legs can share a name. The leg that is run again is one that failed.
     const earlier = retried.find((i) => isRed(held[i]!.report)) ?? retried[0];
     if (earlier === undefined) own.push(held.push(piece) - 1);
@@ -64,7 +79,11 @@ export function joinRun(
   if (!changed) return undefined;
   const startedAt = Math.min(facts.startedAt, stored?.run.startedAt ?? Infinity);
   const given = Object.fromEntries(Object.entries(facts).filter(([, value]) => value !== undefined));
-  return runOf({ ...facts, ...(stored && factsOf(stored)), ...given, startedAt }, held, joining);
+  return runOf(
+    { ...facts, ...(stored && factsOf(stored)), ...given, key: stored?.run.key ?? facts.key, startedAt },
+    held,
+    joining,
+  );
 }
 
 /** The run without those parts: null when no report is left, undefined when it had none of them. */
@@ -77,6 +96,11 @@ export function withoutParts(
   const kept = piecesOf(stored).filter(({ report, digest }) => !gone.has(digest + report.file));
   if (kept.length === stored.parts.length) return undefined;
   return kept.length > 0 ? runOf(factsOf(stored), kept, joining) : null;
+}
+
+/** A part of a run that has no tests, only something to say. */
+export function trouble(name: string, digest: string, problem: Problem): Piece {
+  return { digest, report: { file: name, format: 'none', cases: [], problems: [problem], metadata: {} } };
 }
 
 /** The reports of one archive or job, as one. */
@@ -99,19 +123,8 @@ export function asOneReport(name: string, reports: readonly Report[]): Report {
   };
 }
 
-function isRetry(earlier: Piece, later: Piece): boolean {
-  if (later.attempt !== undefined && later.attempt === earlier.attempt) return false;
-  return (
-    earlier.report.cases.length === 0 || later.report.cases.length === 0 || repeatsTests(earlier.report, later.report)
-  );
-}
-
-function isFromService({ source }: Facts): boolean {
+export function isFromService({ source }: Facts): boolean {
   return source === 'gitlab' || source === 'github';
-}
-
-export function isRed({ cases, problems }: Report): boolean {
-  return problems.length > 0 || cases.some(({ status }) => status === 'failed');
 }
 
 function factsOf({ run }: RunRecord): Facts {
@@ -130,7 +143,7 @@ function piecesOf({ run, results, parts }: RunRecord): Piece[] {
   });
 }
 
-function runOf(facts: Facts, pieces: readonly Piece[], { mask, combine }: Joining): RunRecord {
+function runOf(facts: Facts, pieces: readonly Piece[], { mask, combine, precedents = [] }: Joining): RunRecord {
   const counted = nameLegs(countOnce(pieces, combine));
   const parts = counted.map(({ report: { file, format, cases, problems }, ...part }) => ({
     ...part,
@@ -139,7 +152,8 @@ function runOf(facts: Facts, pieces: readonly Piece[], { mask, combine }: Joinin
     tests: cases.length,
     problems: problems.length,
   }));
-  const gaps: Report = { file: '', format: 'none', cases: [], problems: missingShards(pieces), metadata: {} };
+  const problems = isFromService(facts) ? [] : gapsIn(parts, precedents);
+  const gaps: Report = { file: '', format: 'none', cases: [], problems, metadata: {} };
   return assembleRun({ ...facts, parts }, [...counted.map(({ report }) => report), gaps], mask);
 }
 
@@ -148,32 +162,21 @@ function countOnce(pieces: readonly Piece[], combine: Joining['combine']): reado
   if (pieces.length === 1) return pieces;
   const kept = new Map<string, Report[]>();
   const reports = pieces.map(({ report }) => report);
-  for (const report of combine(reports)) kept.set(report.file, [...(kept.get(report.file) ?? []), report]);
+  for (const report of withoutMergedTests(combine(reports)))
+    kept.set(report.file, [...(kept.get(report.file) ?? []), report]);
   return pieces.map((piece) => ({
     ...piece,
     report: kept.get(piece.report.file)?.shift() ?? { ...piece.report, cases: [], problems: [] },
   }));
 }
 
-/** Each set of shards has its own size: 3 of the unit tests, say, and 8 of the browser tests. */
-function missingShards(pieces: readonly Piece[]): Problem[] {
-  const arrived = new Map<number, Set<number>>();
-  for (const { shard } of pieces) {
-    if (shard) arrived.set(shard.total, (arrived.get(shard.total) ?? new Set<number>()).add(shard.index));
-  }
-  return [...arrived].flatMap(([total, indexes]) => {
-    if (indexes.size >= total) return [];
-    const missing: string[] = [];
-    for (let index = 1; index <= Math.min(total, 10_000); index++) if (!indexes.has(index)) missing.push(String(index));
-    const subject =
-      missing.length === 1 ? `Shard ${missing[0]} of ${total} is` : `Shards ${someOf(missing)} of ${total} are`;
-    return { kind: 'damaged', message: `${subject} missing.` };
-  });
+/** The key of a named build's run, the same from every job, machine and way of importing. */
+export function buildKey({ suite, build, commit, branch, environment }: RunMetadata): string {
+  return keyOf('build', suite, build, commit ?? branch, environment);
 }
 
-/** The key of a named build's run, the same from every job, machine and way of importing. */
-export function buildKey({ suite, build, commit, environment }: RunMetadata): string {
-  return keyOf('build', suite, build, commit, environment);
+export function namesBuild(key: string): boolean {
+  return key.startsWith('build:');
 }
 
 export function keyOf(kind: string, ...facts: readonly (string | undefined)[]): string {

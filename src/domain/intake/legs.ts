@@ -6,15 +6,26 @@ import { mostlyShared } from './retries.js';
 /** Build numbers and hashes differ from run to run, so they cannot be part of a test's id. */
 const CHANGEABLE = /^(?:\d{5,}|(?=[a-f]*\d)[\da-f]{7,})$/i;
 
+const DEPLOYMENT = /^(?:staging|preprod|prod|production|uat|sandbox)$/i;
+/** Matrices name Python by its version alone. */
+const PYTHON = /^3\.(?:[6-9]|1\d)$/;
+
 export function wordsOf(name: string): string[] {
   return name.replace(/\.[a-z]+$/i, '').match(/[\p{L}\d]+(?:\.\d+)*/gu) ?? [];
 }
 
-/** The systems, browsers and runtimes that a path names, such as "ubuntu node 20". */
+/** The systems, browsers, runtimes and deployments that a path names, such as "ubuntu node 20". */
 export function platformOf(name: string): string {
   const words = wordsOf(name);
-  const isVersion = (i: number): boolean => /^\d{1,2}(?:\.\d+)*$/.test(words[i]!) && PLATFORM.test(words[i - 1] ?? '');
-  return words.filter((word, i) => PLATFORM.test(word) || isVersion(i)).join(' ');
+  const isVersion = (i: number): boolean => {
+    const [before = '', word = '', after] = [words[i - 1], words[i], words[i + 1]];
+    if (PYTHON.test(word)) return !/^(?:release|version|v)$/i.test(before);
+    return /^\d{1,2}(?:\.\d+)*$/.test(word) && (PLATFORM.test(before) || after === 'x');
+  };
+  return words
+    .filter((word, i) => PLATFORM.test(word) || DEPLOYMENT.test(word) || isVersion(i))
+    .join(' ')
+    .toLowerCase();
 }
 
 /**

@@ -7,6 +7,10 @@ export function mostlyShared(shared: number, a: number, b: number): boolean {
   return shared > 0 && shared * 2 >= Math.min(a, b);
 }
 
+export function isRed({ cases, problems }: Report): boolean {
+  return problems.length > 0 || cases.some(({ status }) => status === 'failed');
+}
+
 export function repeatsTests(a: Report, b: Report): boolean {
   const ids = new Set(a.cases.map(baseId));
   return mostlyShared(b.cases.filter((testCase) => ids.has(baseId(testCase))).length, a.cases.length, b.cases.length);
@@ -26,12 +30,15 @@ export function foldRetry(held: Piece, arrived: Piece): Piece {
     if (again) repeated.add(again);
     return again ? retried(first, again) : first;
   });
+  // An attempt that repeats only some tests does not make up for what else went wrong.
+  const unanswered = repeated.size < cases.length ? earlier.report.problems : [];
   return {
     ...later,
     superseded: [...(earlier.superseded ?? []), ...(later.superseded ?? []), earlier.digest],
     report: {
       ...later.report,
       file: held.report.file,
+      problems: [...unanswered, ...later.report.problems],
       cases: [...cases, ...later.report.cases.filter((testCase) => !repeated.has(testCase))],
     },
   };

@@ -9,6 +9,7 @@ import type { FolderSource, ImportRequest, Receiver, ReportSource } from '../../
 import { token } from '../../../ports/token.js';
 import type { Work } from '../../../ports/work.js';
 import { DEFAULT_WINDOW } from '../../arguments.js';
+import { keyFor, precedentsOf } from './relatives.js';
 import { sharedPass } from './shared-pass.js';
 
 /** A run that a source delivered, and what that did to the history. */
@@ -57,11 +58,16 @@ export function createIntake({ store, reader, mask, folders, remote }: IntakeDep
       revision: () => store.revision(),
       saveMarks: (marks) => store.saveMarks(marks),
       async deliver(delivery) {
-        const { facts, marks } = delivery;
-        const { run, change } = await store.saveRun(facts.key, (stored) => joinRun(stored, delivery, joining), marks);
+        const key = await keyFor(delivery, store);
+        const knowing = { ...joining, precedents: await precedentsOf(delivery, key, store) };
+        const { run, change } = await store.saveRun(
+          key,
+          (stored) => joinRun(stored, delivery, knowing),
+          delivery.marks,
+        );
         if (run && change !== 'removed') {
-          const before = taken.get(facts.key)?.change;
-          taken.set(facts.key, { run, change: before === undefined || before === 'none' ? change : before });
+          const before = taken.get(key)?.change;
+          taken.set(key, { run, change: before === undefined || before === 'none' ? change : before });
         }
         // The embedded store never waits, so without this a long import would keep the server from answering.
         await nextTurn();

@@ -1,9 +1,10 @@
-import { groupBy } from '../../../../domain/intake/grouping.js';
-import { isRed, type Piece } from '../../../../domain/intake/join-run.js';
+import { groupBy } from '../../../../domain/analysis/grouping.js';
+import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
+import { isRed } from '../../../../domain/intake/retries.js';
 import { wordsOf } from '../../../../domain/intake/legs.js';
 import type { Receiver } from '../../../../ports/report-source.js';
 import type { Build, CiService } from './ci-source.js';
-import { redJob, SMALL_ARCHIVE_BYTES, soundsLikeTests, trouble, type RedJob } from './jobs.js';
+import { redJob, SMALL_ARCHIVE_BYTES, soundsLikeTests, type RedJob } from './jobs.js';
 import type { Session } from './session.js';
 
 interface WorkflowRun {

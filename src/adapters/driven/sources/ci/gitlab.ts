@@ -1,10 +1,11 @@
-import { groupBy } from '../../../../domain/intake/grouping.js';
-import { isRed, type Piece } from '../../../../domain/intake/join-run.js';
+import { groupBy } from '../../../../domain/analysis/grouping.js';
+import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
+import { isRed } from '../../../../domain/intake/retries.js';
 import type { Report } from '../../../../domain/report.js';
 import { HttpError } from '../../http/http.js';
 import type { Build, BuildMark, CiService, Fetched } from './ci-source.js';
 import { reportOfSuite, type TestReport } from './gitlab-test-report.js';
-import { redJob, SMALL_ARCHIVE_BYTES, soundsLikeTests, trouble } from './jobs.js';
+import { redJob, SMALL_ARCHIVE_BYTES, soundsLikeTests } from './jobs.js';
 import type { Session } from './session.js';
 
 interface Pipeline {

@@ -1,5 +1,4 @@
-import type { Piece } from '../../../../domain/intake/join-run.js';
-import type { Problem } from '../../../../domain/report.js';
+import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import type { TestError } from '../../../../domain/test-case.js';
 import { plainText } from '../../../../domain/text.js';
 
@@ -12,11 +11,6 @@ export function soundsLikeTests(name: string): boolean {
   return /(?<!la)test|unit|report|result|surefire|allure|ctrf|trx|e2e|r?spec\b|cypress|playwright|integration|\bqa\b/i.test(
     name,
   );
-}
-
-/** A part of a run that has no tests, only something to say. */
-export function trouble(name: string, digest: string, problem: Problem): Piece {
-  return { digest, report: { file: name, format: 'none', cases: [], problems: [problem], metadata: {} } };
 }
 
 export interface RedJob {

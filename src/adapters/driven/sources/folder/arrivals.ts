@@ -1,5 +1,6 @@
-import { pathFacts, patternOf } from '../../../../domain/intake/path-facts.js';
+import { patternOf } from '../../../../domain/intake/path-facts.js';
 import type { Receiver } from '../../../../ports/report-source.js';
+import { createCopies, isAlias, type Copies } from './copies.js';
 import { bytesDigest, stampOf, type FileMark } from './ledger.js';
 import { isFolder, type Listed, type Place } from './listing.js';
 import type { Read } from './reading.js';
@@ -19,21 +20,13 @@ export interface Arrival extends Read {
 export interface Known {
   readonly marks: Map<string, FileMark>;
   readonly present: ReadonlyMap<string, Listed>;
-  /** The first file seen with each digest. */
-  readonly originals: Map<string, { readonly name: string; readonly modifiedAt: number }>;
+  readonly copies: Copies;
   readonly noted: Map<string, FileMark>;
 }
 
 export function know(marks: ReadonlyMap<string, FileMark>, files: readonly Listed[]): Known {
-  const originals: Known['originals'] = new Map();
-  for (const [name, { digest, run, modifiedAt }] of marks)
-    if (digest && run) originals.set(digest, { name, modifiedAt });
-  return {
-    marks: new Map(marks),
-    present: new Map(files.map((file) => [file.name, file])),
-    originals,
-    noted: new Map(),
-  };
+  const present = new Map(files.map((file) => [file.name, file]));
+  return { marks: new Map(marks), present, copies: createCopies(marks, present), noted: new Map() };
 }
 
 /** Reads files whose size or dates changed, and keeps those that hold something new. */
@@ -47,7 +40,7 @@ export async function arrivalsOf(
   const arrivals: Arrival[] = [];
   const touched: Arrival[] = [];
   const foreign: Arrival[] = [];
-  for (const listed of files) {
+  for (const listed of [...files.filter((each) => !isAlias(each)), ...files.filter(isAlias)]) {
     const { file, name } = listed;
     let mark = known.marks.get(name);
     if (mark?.by === 'runner' && mark.size === file.size && mark.bytes === (await bytesDigest(file.path, file.size))) {
@@ -70,12 +63,8 @@ export async function arrivalsOf(
     }
     const arrival = { ...report, formerRun, overwrote: mark?.run || mark?.by ? mark : undefined };
     if (report.foreign) foreign.push(arrival);
-    else if (isCopy(arrival, known)) known.noted.set(name, { ...stampOf(file), digest: report.digest });
-    else {
-      arrivals.push(arrival);
-      if (!known.originals.has(report.digest))
-        known.originals.set(report.digest, { name, modifiedAt: file.modifiedAt });
-    }
+    else if (known.copies.recognise(arrival)) known.noted.set(name, { ...stampOf(file), digest: report.digest });
+    else arrivals.push(arrival);
   }
 
   // A build may rewrite one of its files with the very same bytes.
@@ -85,21 +74,11 @@ export async function arrivalsOf(
   return [...arrivals, ...rewritten, ...impostors(foreign, arrivals, place, known)];
 }
 
-async function hasGrown({ file }: Read, mark: FileMark): Promise<boolean> {
+/** Whether the file is the one that the mark saw unfinished. */
+export async function hasGrown({ file }: Read, mark: FileMark): Promise<boolean> {
   if (file.size <= mark.size) return false;
   if (mark.bytes !== undefined) return mark.bytes === (await bytesDigest(file.path, mark.size));
   return isFolder(file.path) && file.modifiedAt - mark.modifiedAt < STILL_WRITING_MS;
-}
-
-/** A renamed file, or a copy such as latest.xml. Only a timestamp tells a copy from another build with the same results. */
-function isCopy(arrival: Arrival, { originals, present }: Known): boolean {
-  const original = originals.get(arrival.digest);
-  if (!original || original.name === arrival.name) return false;
-  if (!present.has(original.name) && original.modifiedAt === arrival.modifiedAt) return true;
-  if (arrival.metadata.startedAt === undefined) return false;
-  const theirs = pathFacts(present.get(original.name)?.path ?? original.name);
-  if ((arrival.named.build ?? arrival.named.commit) && (theirs.build ?? theirs.commit)) return false;
-  return arrival.overwrote !== undefined || patternOf(original.name) !== patternOf(arrival.name);
 }
 
 /** Files of another kind are passed over, unless they lie where a report belongs, as a saved error page would. */

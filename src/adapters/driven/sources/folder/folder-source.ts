@@ -21,6 +21,7 @@ export interface FolderOptions {
   places(note?: Work['note']): readonly Place[];
   readonly defaultSuite: string;
   readonly runPer?: Place['runPer'];
+  readonly dateOrder?: Place['dateOrder'];
   readonly job?: CiJob;
   /** Tells this checkout's files from those of others that share the store. */
   readonly checkout: string;
@@ -106,8 +107,8 @@ export function createFolderSource(options: FolderOptions): FolderSource {
       const withheld = await claimed(listings, receiver);
       const pass = passOver(listings, await openLedger(receiver, checkout), receiver, work);
       const namesBuild = options.job !== undefined || Object.values(given).some((value) => value !== undefined);
-      for (const { place, files } of listings) {
-        const listing = { place, files: files.filter((listed) => !withheld.has(listed)) };
+      for (const whole of listings) {
+        const listing = { ...whole, files: whole.files.filter((listed) => !withheld.has(listed)) };
         const taken = new Set(
           (namesBuild ? await importBuild(listing, given, named, pass) : []).map(({ name }) => name),
         );
@@ -136,7 +137,7 @@ export function createFolderSource(options: FolderOptions): FolderSource {
 
   /** Reports that are a configured suite's stay that suite's. */
   async function listNamed(locations: readonly string[]): Promise<Listing[]> {
-    const [chosen] = await list([{ locations }], reader, workspace);
+    const [chosen] = await list([{ locations, dateOrder: options.dateOrder }], reader, workspace);
     const suites = await list(
       options.places().filter(({ suite }) => suite),
       reader,
@@ -147,6 +148,7 @@ export function createFolderSource(options: FolderOptions): FolderSource {
     );
     const ownerOf = ({ file }: Listed): string | undefined => owners.get(file.path);
     return [...new Set(chosen!.files.map(ownerOf))].map((suite) => ({
+      ...chosen!,
       place: { locations, suite, runPer: options.runPer },
       files: chosen!.files.filter((listed) => ownerOf(listed) === suite),
     }));

@@ -1,11 +1,15 @@
-import { groupBy, groupIntoRuns, metadataOf } from '../../../../domain/intake/grouping.js';
-import { buildKey, keyOf, type Piece } from '../../../../domain/intake/join-run.js';
+import { groupBy } from '../../../../domain/analysis/grouping.js';
+import { groupIntoRuns, metadataOf } from '../../../../domain/intake/grouping.js';
+import { buildKey, keyOf, namesBuild, trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { labelOf } from '../../../../domain/intake/path-facts.js';
 import type { RunMetadata } from '../../../../domain/report.js';
-import { isUnchanged, stampOf, type FileMark } from './ledger.js';
+import { someOf } from '../../../../domain/text.js';
+import { hasGrown } from './arrivals.js';
+import { bytesDigest, isUnchanged, stampOf, type FileMark } from './ledger.js';
 import type { Listed, Listing } from './listing.js';
 import { createReading, type Read } from './reading.js';
 import type { Pass } from './scan.js';
+import { WIDEST_ZONE_MS } from './timeline.js';
 
 /**
  * Delivers the files that are the given build's, or this CI job's, as parts of one run. Returns them; the others are
@@ -26,17 +30,17 @@ export async function importBuild(listing: Listing, given: RunMetadata, named: b
     all.push(await read(listed));
   }
   const reports = all.filter(({ foreign, file }) => !foreign || listing.place.locations.includes(file.path));
-  const files = reports.length > 0 || !named ? reports : all;
-  if (files.length === 0) return [];
-  if (given.build === undefined && groupIntoRuns(files).length > 1) return [];
+  const found = reports.length > 0 || !named ? reports : all;
+  if (found.length === 0) return [];
+  if (given.build === undefined && groupIntoRuns(found).length > 1 && !(await areAllThisJobs(found, pass))) return [];
 
-  const own = metadataOf(files);
-  const { named: path } = files[0]!;
+  const own = metadataOf(found);
+  const { named: path } = found[0]!;
   const ownBuild = own.build ?? path.build;
   const isJobs = given.build !== undefined || ownBuild === undefined || ownBuild === job?.build;
   const ci = isJobs ? job : undefined;
   const stated = given.commit ?? own.commit ?? path.commit ?? ci?.commit;
-  const code = stated || !isJobs ? undefined : await pass.currentCode(files);
+  const code = stated || !isJobs ? undefined : await pass.currentCode(found);
   const said = {
     suite: given.suite ?? listing.place.suite ?? own.suite ?? pass.defaultSuite,
     build: given.build ?? ownBuild ?? ci?.build,
@@ -49,31 +53,53 @@ export async function importBuild(listing: Listing, given: RunMetadata, named: b
   const key =
     said.build !== undefined || shard
       ? buildKey({ ...said, commit: stated })
-      : keyOf('import', buildKey({ ...said, commit: stated }), ...files.map(({ digest }) => digest));
-  const at = own.startedAt ?? path.date ?? Date.now();
+      : keyOf('import', buildKey({ ...said, commit: stated }), ...found.map(({ digest }) => digest));
 
-  // The scan may have got there first, knowing less.
-  const scanned = files.flatMap(({ name, digest }) => {
-    const mark = ledger.marks.get(name);
-    return mark?.run && !mark.by && mark.digest === digest ? { name, digest, run: mark.run } : [];
-  });
-  for (const [run, parts] of groupBy(scanned, ({ run }) => run)) await receiver.withdraw(run, parts);
+  // A workspace that is kept or cached still holds reports when this build's tests have not run.
+  const isStale = (file: Read): boolean => given.build === undefined && ci !== undefined && isOlder(file, key, pass);
+  const [files, stale] = [found.filter((file) => !isStale(file)), found.filter(isStale)];
+  const staleness = `${someOf(
+    stale.map(({ name }) => name),
+    3,
+  )} came from an earlier build and ${stale.length === 1 ? 'is' : 'are'} not counted.`;
+  if (stale.length > 0) work.note(`${staleness} To count such reports, name their build with --build.`);
+  const at = metadataOf(files).startedAt ?? path.date ?? Date.now();
+
+  // The scan may have got there first, knowing less, and an import may have met a report that was still being written.
   const maker = [ci?.name, shard && `shard ${shard.index} of ${shard.total}`].filter(Boolean).join(' ');
-  const pieces: Piece[] = [];
+  const partName = (name: string): string => (maker ? `${maker}/${name}` : name);
+  const scanned = [];
+  for (const file of files) {
+    const { name, digest } = file;
+    const mark = ledger.marks.get(name);
+    if (mark?.run && !mark.by && mark.digest === digest) scanned.push({ name, digest, run: mark.run });
+    else if (mark?.run && mark.size > 0 && (await hasGrown(file, mark)))
+      scanned.push({ name: mark.by ? partName(name) : name, digest: mark.digest!, run: mark.run });
+  }
+  for (const [run, parts] of groupBy(scanned, ({ run }) => run)) await receiver.withdraw(run, parts);
+  const batch = keyOf('', maker, ...files.map(({ digest }) => digest)).slice(-12);
+  const pieces: Piece[] =
+    files.length > 0
+      ? []
+      : [{ ...trouble(partName('reports'), 'stale', { kind: 'damaged', message: staleness }), attempt: ci?.attempt }];
   for (const { take } of files) {
     const piece = await take();
-    const file = maker ? `${maker}/${piece.report.file}` : piece.report.file;
     pieces.push({
       ...piece,
+      batch,
       shard: shard ?? piece.shard,
       attempt: ci?.attempt ?? piece.attempt,
-      report: { ...piece.report, file },
+      report: { ...piece.report, file: partName(piece.report.file) },
     });
   }
-  const marks = files.map(({ name, file, digest }): [string, FileMark] => [
-    name,
-    { ...stampOf(file), digest, by: 'import', run: key, at },
-  ]);
+  const marks: [string, FileMark][] = [];
+  for (const { name, path, file, digest, mayGrow } of files) {
+    const bytes = mayGrow ? await bytesDigest(file.path, file.size) : undefined;
+    marks.push([
+      name,
+      { ...stampOf(file), digest, bytes, label: labelOf({ path }) || undefined, by: 'import', run: key, at },
+    ]);
+  }
   await receiver.deliver({
     facts: {
       ...said,
@@ -87,5 +113,19 @@ export async function importBuild(listing: Listing, given: RunMetadata, named: b
     pieces,
     marks: ledger.encode(marks),
   });
-  return files;
+  return found;
+}
+
+/** Reports that repeat tests, but that all ran in this pipeline, are its matrix rather than a series of builds. */
+async function areAllThisJobs(files: readonly Read[], { job, currentCode }: Pass): Promise<boolean> {
+  if (!job || files.some(({ metadata }) => metadata.startedAt === undefined || metadata.build !== undefined))
+    return false;
+  return (await currentCode(files)) !== undefined;
+}
+
+/** Whether a report was made before the build with this key. */
+function isOlder({ name, file, metadata }: Read, key: string, { ledger, job }: Pass): boolean {
+  const mark = ledger.marks.get(name);
+  if (mark?.by === 'import' && namesBuild(mark.run!) && mark.run !== key && isUnchanged(file, mark)) return true;
+  return (metadata.startedAt ?? Infinity) + WIDEST_ZONE_MS < (job?.since ?? 0);
 }

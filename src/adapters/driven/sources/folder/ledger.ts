@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import type { Rank } from '../../../../domain/intake/order.js';
 import { fileMarkPrefix, type Marks } from '../../../../ports/history-store.js';
 import type { ReportFile } from '../../../../ports/report-reader.js';
 import type { Receiver } from '../../../../ports/report-source.js';
@@ -15,6 +16,9 @@ export interface FileMark {
   /** The key of its run, and that run's start. Absent for a copy and for a file that is no report. */
   readonly run?: string;
   readonly at?: number;
+  /** The build that its path names, and its run's place in a numbered series. */
+  readonly label?: string;
+  readonly rank?: Rank;
   /** Its run's suite and the build in its path, then also what its properties say: where late files look for their run. */
   readonly kin?: readonly [string, string];
   /** The last full run, when its run overwrote that one's files, and whether it overwrote only a few. */

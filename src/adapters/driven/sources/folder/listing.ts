@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
+import { dateReading, type DateOrder, type DateReading } from '../../../../domain/intake/dates.js';
 import type { ReportFile, ReportReader } from '../../../../ports/report-reader.js';
 import type { Workspace } from '../../../../ports/workspace.js';
 
@@ -9,19 +10,21 @@ export interface Place {
   readonly locations: readonly string[];
   readonly suite?: string;
   readonly runPer?: 'file' | 'folder';
+  readonly dateOrder?: DateOrder;
 }
 
 export interface Listed {
   readonly file: ReportFile;
   /** As users know it, and as marks and parts name it. */
   readonly name: string;
-  /** Relative to its place, with forward slashes. Only this much of a path is searched for a build's name. */
+  /** Relative to its place, with forward slashes and ISO dates. Only this much is searched for a build's name. */
   readonly path: string;
 }
 
 export interface Listing {
   readonly place: Place;
   readonly files: readonly Listed[];
+  dates(): DateReading;
 }
 
 const MODULE_REPORTS = ['target/surefire-reports', 'target/failsafe-reports', 'build/test-results'];
@@ -62,24 +65,32 @@ export async function list(places: readonly Place[], reader: ReportReader, works
   for (const place of places) {
     const root = commonFolder(place.locations);
     const files: Listed[] = [];
+    const below = ({ path }: ReportFile): string => path.slice(root.length).replaceAll(sep, '/').replace(/^\//, '');
+    let reading: DateReading | undefined;
+    const dates = (): DateReading =>
+      (reading ??= dateReading(
+        files.map(({ file }) => ({ path: below(file), modifiedAt: file.modifiedAt })),
+        place.dateOrder,
+      ));
     for (const location of place.locations) {
       for (const file of await reader.find(location)) {
         if (taken.has(file.path)) continue;
         taken.add(file.path);
         // Most listings are only compared with the last one, which needs neither name.
         let name: string | undefined;
+        let path: string | undefined;
         files.push({
           file,
           get name() {
             return (name ??= workspace.display(file.path).replaceAll(sep, '/'));
           },
           get path() {
-            return relative(root, file.path).replaceAll(sep, '/');
+            return (path ??= dates().rewrite(below(file)));
           },
         });
       }
     }
-    listings.push({ place, files });
+    listings.push({ place, files, dates });
   }
   return listings;
 }

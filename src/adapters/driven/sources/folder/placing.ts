@@ -1,6 +1,8 @@
-import { belongTogether, groupBy, identityOf, metadataOf } from '../../../../domain/intake/grouping.js';
-import { buildKey, keyOf, type Piece } from '../../../../domain/intake/join-run.js';
-import { patternOf, sharedNumber } from '../../../../domain/intake/path-facts.js';
+import { groupBy } from '../../../../domain/analysis/grouping.js';
+import { belongTogether, identityOf, metadataOf } from '../../../../domain/intake/grouping.js';
+import { buildKey, keyOf, trouble, type Piece } from '../../../../domain/intake/join-run.js';
+import { rankOf } from '../../../../domain/intake/order.js';
+import { labelOf, momentOf, patternOf, sharedNumber } from '../../../../domain/intake/path-facts.js';
 import type { RunMetadata } from '../../../../domain/report.js';
 import type { Delivery } from '../../../../ports/report-source.js';
 import type { Arrival, Known } from './arrivals.js';
@@ -20,11 +22,21 @@ export interface Placing {
   readonly defaultSuite: string;
   /** The config says which files make a run, so that overlap does not part them. */
   readonly isFixed: boolean;
-  read(listed: Listed): Promise<Read>;
+  reading(): (listed: Listed) => Promise<Read>;
 }
 
-/** `label` is the build that the files' paths name. `alone` says that no other run has arrived with theirs. */
-export type Placer = (files: readonly Arrival[], label: string, alone: boolean) => Promise<Delivery>;
+/** Files that make a run, or join one. */
+export interface Found {
+  readonly files: readonly Arrival[];
+  /** The build that their paths name. */
+  readonly label: string;
+  /** No other run has arrived with theirs. */
+  readonly alone: boolean;
+  /** The names of older reports beside them, which their build did not write again. */
+  readonly leftBehind?: readonly string[];
+}
+
+export type Placer = (found: Found) => Promise<Delivery>;
 
 /** Decides whether files join a stored run or start one. Keys depend on files and marks alone, so processes agree. */
 export function createPlacer(placing: Placing): Placer {
@@ -46,9 +58,10 @@ export function createPlacer(placing: Placing): Placer {
     const isNamed =
       placing.isFixed || files.some(({ named, metadata }) => (named.build ?? metadata.build) !== undefined);
     const onDisk: Read[] = [];
+    const readAgain = placing.reading();
     for (const [name, mark] of held) {
       const listed = known.present.get(name);
-      const read = listed && (await placing.read(listed));
+      const read = listed && (await readAgain(listed));
       // A cleaned folder means a new build, unless the files name theirs.
       if (read ? read.digest !== mark.digest : !isNamed) return undefined;
       if (read) onDisk.push(read);
@@ -70,7 +83,7 @@ export function createPlacer(placing: Placing): Placer {
     });
   }
 
-  return async (files, label, alone) => {
+  return async ({ files, label, alone, leftBehind = [] }) => {
     const first = files[0]!;
     const own = metadataOf(files);
     const suite = given.suite ?? own.suite ?? placing.defaultSuite;
@@ -95,26 +108,28 @@ export function createPlacer(placing: Placing): Placer {
         : keyOf('files', suite, first.name, first.digest, overwrote?.run ?? overwrote?.bytes));
 
     const replaces = held?.[0]![1].replaces ?? lastFullRun(overwrote);
-    const stale = leftovers(replaces, key);
+    const stale = [...leftovers(replaces, key), ...leftBehind];
     const partial = stale.length > files.length + (held?.length ?? 0);
-    const at = timeline.date(files, own.startedAt, held?.[0]![1].at);
+    const rank = held?.[0]![1].rank ?? rankOf(first.path, own.build);
+    const at = timeline.date(files, rank, own.startedAt, held?.[0]![1].at);
     const mayBeCurrent = !held && !said.commit && (own.startedAt !== undefined || alone);
     const code = mayBeCurrent ? await placing.currentCode(files) : undefined;
     // A report that names its build was made by that build, which need not be this checkout's.
     const current = said.build === undefined || said.build === code?.build ? code : undefined;
     // On its own, the number in junit-1.xml is as likely a shard's as a build's.
     const isOfSeries = !held && !overwrote && (!alone || runsNamedLike(first) > 0);
-    const number = isOfSeries ? sharedNumber(files.map(({ path }) => path)) : undefined;
+    const moment = first.named.date === undefined ? undefined : momentOf(first.named.date);
+    const number = isOfSeries ? (sharedNumber(files.map(({ path }) => path)) ?? moment) : undefined;
 
-    const run = { run: key, at, kin: held?.[0]![1].kin ?? kin, replaces, partial: partial || undefined };
+    const run = { run: key, at, rank, kin: held?.[0]![1].kin ?? kin, replaces, partial: partial || undefined };
     const marks = (held ?? []).map(([name, mark]): [string, FileMark] => [name, { ...mark, ...run }]);
     const pieces: Piece[] = [];
-    for (const { file, name, digest, mayGrow, overwrote, take } of files) {
+    for (const { file, name, path, digest, mayGrow, overwrote, take } of files) {
       const growing = mayGrow && {
         bytes: await bytesDigest(file.path, file.size),
         before: overwrote && { ...overwrote, before: undefined },
       };
-      marks.push([name, { ...stampOf(file), digest, ...run, ...growing }]);
+      marks.push([name, { ...stampOf(file), digest, label: labelOf({ path }) || undefined, ...run, ...growing }]);
       pieces.push(await take());
     }
     return {
@@ -140,8 +155,5 @@ function lastFullRun(mark: FileMark | undefined): string | undefined {
 /** Stands in for a file until the build rewrites it too. */
 function missing(file: string): Piece {
   const message = `${file} is left from the run before and is not counted: its tests have not run, or no longer exist.`;
-  return {
-    digest: 'left over',
-    report: { file, format: 'none', cases: [], problems: [{ kind: 'damaged', message, file }], metadata: {} },
-  };
+  return trouble(file, 'left over', { kind: 'damaged', message, file });
 }

@@ -42,12 +42,13 @@ export function createReading(reader: ReportReader, signal: AbortSignal): (liste
     let prints: Float64Array | undefined;
     const read: Read = {
       ...{ file, name, path, named, digest, foreign },
+      format: report.format,
       metadata: { ...report.metadata, startedAt: startedAt > EARLIEST_START ? startedAt : undefined },
       modifiedAt: file.modifiedAt,
       durationMs: report.cases.reduce((sum, { durationMs }) => sum + durationMs, 0),
       tests: report.cases.length,
       mayGrow: OPEN_ENDED.test(report.format) || report.problems.some(({ kind }) => kind === 'damaged'),
-      prints: () => (prints ??= fingerprints(path, named, report!)),
+      prints: () => (prints ??= fingerprints(report!)),
       async take() {
         const taken = report ?? (await load(listed)).report;
         report = undefined;
