@@ -18,6 +18,8 @@ function report({ type, data, children }, titles, selector) {
     }
     return;
   }
+  // Node 20 lists the tests that a selection left out.
+  if (skip === 'test name does not match pattern') return;
   const skipped = skip ?? todo;
   const status = failure ? 'failed' : skipped === undefined ? 'passed' : 'skipped';
   emit({

@@ -1,12 +1,14 @@
 // Vitest's JSON report drops retries, hook errors and unhandled rejections, so the tasks are read here.
 const { resolve } = require('node:path');
-const { emit, errorOf, inProject } = require('./channel.cjs');
+const { emit, errorOf, inProject, selection } = require('./channel.cjs');
+const startConfiguredReporters = require('./vitest-reporters.cjs');
 
 module.exports = class {
   reported = new Set();
 
-  onInit({ config }) {
-    this.root = config.root;
+  async onInit(vitest) {
+    this.root = vitest.config.root;
+    if (!selection().ownReporters) await startConfiguredReporters(vitest);
   }
 
   onTestCaseResult(test) {

@@ -99,12 +99,10 @@ exports.wrap = (loaded, path) => {
     rootDir: dirname(path),
     ...config,
     ...onAppium(config),
-    mochaOpts: { ...config.mochaOpts, ...grep },
+    bail: 0,
+    mochaOpts: { ...config.mochaOpts, bail: false, ...grep },
     jasmineOpts: { ...config.jasmineOpts, ...grep },
-    reporters: [
-      ...reporters.filter((reporter) => reporter !== junit),
-      [Reporter, { junit: junit && ([junit].flat()[1] ?? {}) }],
-    ],
+    reporters: [...reporters, [Reporter, { junit: junit && ([junit].flat()[1] ?? {}) }]],
     afterCommand: withHook(
       config.afterCommand,
       (name, [file]) => name === 'saveScreenshot' && screenshots.push(resolve(file)),

@@ -40,10 +40,7 @@ def is_selected(nodeid, config):
     return (classname, name) in TESTS
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
-    # The project's own report would be imported as a second run.
-    config.option.xmlpath = None
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Reporter(config))
 
@@ -63,6 +60,7 @@ class Reporter:
     def __init__(self, config):
         self.config = config
         self.phases = {}
+        self.ended = 0
 
     def pytest_collection_finish(self, session):
         emit(total=len(session.items))
@@ -81,10 +79,11 @@ class Reporter:
     def pytest_internalerror(self, excrepr):
         emit(problem="pytest failed", error={"stack": str(excrepr)})
 
-    def pytest_sessionfinish(self, exitstatus):
+    def pytest_sessionfinish(self, session, exitstatus):
         for phases in self.phases.values():
             self.report(phases)
-        if exitstatus != pytest.ExitCode.INTERRUPTED:
+        # pytest.exit() may end a session early with any exit code, even 0.
+        if exitstatus != pytest.ExitCode.INTERRUPTED and self.ended >= session.testscollected:
             emit(finished=True)
 
     def report(self, phases):
@@ -119,6 +118,7 @@ class Reporter:
             attempt["output"] = "\n".join(text for _, text in last.sections)
         elif skip:
             attempt["skipReason"] = skip.longrepr[2] if isinstance(skip.longrepr, tuple) else getattr(skip, "wasxfail", "")
+        self.ended += last.outcome != "rerun"
         emit(attempt=attempt, ended=None if last.outcome == "rerun" else status)
 
 

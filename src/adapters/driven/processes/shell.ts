@@ -12,19 +12,29 @@ const QUOTED = /\\[^]|'[^']*'|"(?:\\[^]|[^"\\])*"|(?<=^|\s)#.*/g;
 const STEP = /(?:[<>]&|[^&|;()\n])+/g;
 const NPM_SCRIPT = /^\s*(?:\w+=\S*\s+)*npm\s(?!.*\s--(?:\s|$))/;
 
-/** Marks where the values go: in the step that names the program, else in the last one that is not after a pipe. */
-function withPlaceholder({ text, args = [], program }: ShellCommand): string {
-  if (args.length === 0 || text.includes(ALL_ARGUMENTS)) return text;
-  const bare = text.replace(QUOTED, (quoted) => (quoted.startsWith('#') ? ' ' : '_').repeat(quoted.length));
+/** Where the step that takes the values lies: the one that names the program, else the last that is not after a pipe. */
+export function runnerStep({ text, program }: ShellCommand): { start: number; end: number } | undefined {
+  const bare = unquoted(text);
   const steps = [...bare.matchAll(STEP)]
     .filter(([step]) => !/^\s*(?:$|exit\b|\}\s*$)/.test(step))
-    .map(({ 0: step, index }) => ({ index, bare: step, text: text.slice(index, index + step.trimEnd().length) }));
-  const step =
-    steps.findLast(({ text }) => program?.test(text)) ?? steps.findLast(({ index }) => bare[index - 1] !== '|');
+    .map(({ 0: step, index }) => ({ start: index, end: index + step.trimEnd().length }));
+  return (
+    steps.findLast(({ start, end }) => program?.test(text.slice(start, end))) ??
+    steps.findLast(({ start }) => bare[start - 1] !== '|')
+  );
+}
+
+/** Blanks out quoted text and comments, and keeps every position. */
+function unquoted(text: string): string {
+  return text.replace(QUOTED, (quoted) => (quoted.startsWith('#') ? ' ' : '_').repeat(quoted.length));
+}
+
+function withPlaceholder(command: ShellCommand): string {
+  const { text, args = [] } = command;
+  const step = args.length > 0 && !text.includes(ALL_ARGUMENTS) && runnerStep(command);
   if (!step) return text;
-  const end = step.index + step.text.length;
-  const separator = NPM_SCRIPT.test(step.bare) && args[0] !== '--' ? ' --' : '';
-  return `${text.slice(0, end)}${separator} ${ALL_ARGUMENTS}${text.slice(end)}`;
+  const separator = NPM_SCRIPT.test(unquoted(text.slice(step.start, step.end))) && args[0] !== '--' ? ' --' : '';
+  return `${text.slice(0, step.end)}${separator} ${ALL_ARGUMENTS}${text.slice(step.end)}`;
 }
 
 export function invocation(command: ShellCommand): { file: string; args: string[]; shell: boolean } {

@@ -5,14 +5,17 @@ import type { ReportReader } from '../../../ports/report-reader.js';
 import type { RunRequest } from '../../../ports/suite-runner.js';
 import type { Work } from '../../../ports/work.js';
 import type { ProcessResult } from '../processes/run-process.js';
+import type { ShellCommand } from '../processes/shell.js';
 import type { Environment } from './environment.js';
 import type { RunEvent } from './events.js';
 
 export interface Launch {
   readonly args: readonly string[];
   readonly env?: Variables;
-  /** Takes out of the command the options that would clash. */
-  readonly rewrite?: (command: string) => string;
+  /** Patterns for the options that `args` replace in the user's command and profile. */
+  readonly replaces?: readonly string[];
+  /** Changes the step of the command that starts the runner. */
+  readonly rewrite?: (step: string) => string;
   /** What the runner's plugin is to select. */
   readonly selection?: object;
   /** For a runner without a plugin: how many tests a piece of its console output says have ended. */
@@ -30,8 +33,8 @@ export interface Session {
   readonly request: RunRequest;
   readonly work: Work;
   readonly reader: ReportReader;
-  /** The shell text that will run, package scripts spelled out. */
-  readonly command: string;
+  /** What will run, with package scripts spelled out and the profile's arguments. */
+  readonly command: ShellCommand;
   readonly env: Environment;
   /** A new, empty folder for this run's report and attachments. */
   readonly dir: string;
@@ -54,10 +57,4 @@ export interface Driver {
   placeArguments?(command: string): string;
   /** Where the runner leaves reports in the project, relative to the suite's folder. */
   leaves?(suite: Suite): readonly string[];
-}
-
-/** A `rewrite` that drops options, each with its value. */
-export function withoutOptions(names: string): (command: string) => string {
-  const option = new RegExp(String.raw`\s--(?:${names})(?:=|\s+)(?:"[^"]*"|'[^']*'|[^\s;&|)])+`, 'g');
-  return (command) => command.replace(option, '');
 }

@@ -5,7 +5,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 const OWN_CREDENTIAL =
   /^(?:JIRA_(?:EMAIL|\w*TOKEN|PAT)|(?:GITLAB|GITHUB|GH|ZEPHYR_API)_TOKEN|(?:SLACK|TEAMS)_WEBHOOK_URL|WHYRED_DATABASE_URL)$/i;
 /** Set when whyred itself runs under a test runner. node:test would skip every file. */
-const OUTER_RUNNER = /^(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|WHYRED_RUN_\w+)$/;
+const OUTER_RUNNER = /^(?:NODE_TEST_CONTEXT|(?:JEST|MOCHA)_WORKER_ID|PW_TEST_REPORTER|WHYRED_RUN_\w+)$/;
 
 /** What suites inherit: everything but whyred's credentials, unless WHYRED_PASS_ENV names them. */
 export function inherited(env: Environment): Environment {
@@ -20,9 +20,9 @@ export function upwards(dir: string): string[] {
 }
 
 /** Puts the project's own programs on the path, as a package manager does for a script. */
-export function withLocalPrograms(env: Environment, dirs: readonly string[]): Environment {
+export function withLocalPrograms(env: Environment, dirs: readonly string[], first?: string): Environment {
   const key = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
   const local = new Set(dirs.flatMap(upwards).map((dir) => join(dir, 'node_modules', '.bin')));
   // Editors start servers with a short path that may lack Node itself.
-  return { ...env, [key]: [...local, env[key], dirname(process.execPath)].filter(Boolean).join(delimiter) };
+  return { ...env, [key]: [first, ...local, env[key], dirname(process.execPath)].filter(Boolean).join(delimiter) };
 }

@@ -78,7 +78,7 @@ function caseOf(attempt: NonNullable<RunEvent['attempt']>, cwd: string, out: Fin
     group: attempt.group ?? attempt.file ?? attempt.classname,
     error: tidied(attempt.error),
     attachments: [...(attempt.attachments ?? []), ...marked].map(({ name, path = '', contentType }) =>
-      out.attachment(name, resolve(cwd, path), contentType),
+      out.attachment(name, path && resolve(cwd, path), contentType),
     ),
   });
 }

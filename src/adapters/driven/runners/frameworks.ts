@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { RunnerKind } from '../../../domain/suite.js';
-import { quote } from '../processes/shell.js';
 import { upwards } from './environment.js';
 
 export interface Framework {
@@ -76,15 +75,23 @@ export function isPlugAndPlay(dir: string): boolean {
 
 const PYTHON_MANAGERS = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', Pipfile: 'pipenv', 'pdm.lock': 'pdm' };
 
+/** The Python of the virtualenv in the folder or above it. */
+export function virtualenvOf(dir: string): string | undefined {
+  const python = process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python';
+  return withinRepository(dir)
+    .flatMap((each) => ['.venv', 'venv', 'env'].map((name) => join(each, name, python)))
+    .find(existsSync);
+}
+
 export function pythonOf(dir: string): { environment: string; pytest: string } {
-  const windows = process.platform === 'win32';
+  const virtualenv = virtualenvOf(dir);
+  if (virtualenv) {
+    const python = relative(dir, virtualenv);
+    return { environment: `virtualenv ${dirname(dirname(python))}`, pytest: `${python} -m pytest` };
+  }
   for (const each of withinRepository(dir)) {
-    for (const name of ['.venv', 'venv', 'env']) {
-      const python = join(each, name, windows ? 'Scripts/python.exe' : 'bin/python');
-      if (existsSync(python)) return { environment: `virtualenv ${name}`, pytest: `${quote(python)} -m pytest` };
-    }
     const manager = Object.entries(PYTHON_MANAGERS).find(([file]) => existsSync(join(each, file)))?.[1];
     if (manager) return { environment: manager, pytest: `${manager} run pytest` };
   }
-  return { environment: 'the Python on PATH', pytest: `${windows ? 'python' : 'python3'} -m pytest` };
+  return { environment: 'system', pytest: `${process.platform === 'win32' ? 'python' : 'python3'} -m pytest` };
 }

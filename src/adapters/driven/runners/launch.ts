@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runProcess } from '../processes/run-process.js';
 import type { Launch, Launched, Session } from './driver.js';
 import { followEvents, progressOf } from './events.js';
-import { FRAMEWORKS } from './frameworks.js';
+import { rewritten, withoutOption } from './own-options.js';
 
 const PROGRESS_MS = 250;
 
@@ -21,12 +21,12 @@ export async function launchRunner(
   };
   // A failure to read shows in the last call, which is awaited.
   const timer = setInterval(() => void tell().catch(() => {}), PROGRESS_MS);
+  const own = (launch.replaces ?? []).reduce(
+    withoutOption,
+    launch.rewrite ? rewritten(command, launch.rewrite) : command,
+  );
   const result = await runProcess(
-    {
-      text: launch.rewrite?.(command) ?? command,
-      args: [...(request.args ?? []), ...launch.args],
-      program: suite.runner === 'command' ? undefined : FRAMEWORKS[suite.runner].program,
-    },
+    { ...own, args: [...(own.args ?? []), ...launch.args] },
     {
       cwd: request.cwd,
       env: { ...env, ...launch.env, WHYRED_RUN_DIR: dir },

@@ -21,12 +21,18 @@ export function filterPattern(filter: string): string {
   return namePattern(filter).replace(/(?<!\\)\p{Cased}|(?<=(?<!\\)(?:\\\\)+)\p{Cased}/gu, eitherCase);
 }
 
-/** The pattern for the names to run, given how one test's whole name is matched. Undefined selects every name. */
+/**
+ * The pattern for the names to run, given how one test's whole name is matched. Undefined selects every name.
+ * `own` are the patterns in the user's command: a filter narrows their suite and never widens it.
+ */
 export function selectionPattern(
   { filter, tests }: TestSelection,
   patternOf: (test: TestResult) => string,
+  own: readonly string[] = [],
 ): string | undefined {
-  if (filter !== undefined) return filterPattern(filter);
+  if (filter !== undefined) {
+    return own.length > 0 ? `^(?=[^]*(?:${own.join('|')}))[^]*${filterPattern(filter)}` : filterPattern(filter);
+  }
   const pattern = tests && String.raw`^\s*(?:${[...new Set(tests.map(patternOf))].join('|')})\s*$`;
   return pattern && pattern.length <= LONGEST_PATTERN ? pattern : undefined;
 }
@@ -49,6 +55,9 @@ export function pathPattern(file: string): string {
 export function option(name: string, value: string | undefined): string[] {
   return value === undefined ? [] : [`${name}=${value}`];
 }
+
+/** The options that select by name in Jest and Vitest. */
+export const NAME_PATTERN = '--testNamePattern|--test-name-pattern|-t';
 
 /** A path that cannot be taken for an option. */
 export function pathArgument(file: string | undefined): string[] {

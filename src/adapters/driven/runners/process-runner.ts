@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { WhyredError } from '../../../domain/errors.js';
 import type { Report } from '../../../domain/report.js';
 import type { RunnerKind, Suite } from '../../../domain/suite.js';
@@ -22,10 +22,10 @@ import { pytest } from './drivers/pytest.js';
 import { vitest } from './drivers/vitest.js';
 import { wdio } from './drivers/wdio.js';
 import { inherited, withLocalPrograms, type Environment } from './environment.js';
-import { FRAMEWORKS, isPlugAndPlay } from './frameworks.js';
+import { virtualenvOf } from './frameworks.js';
 import { launchRunner } from './launch.js';
-import { readManifest, scriptVariables, spelledOut } from './package-scripts.js';
 import { filterPattern } from './patterns.js';
+import { commandOf, programOf, startingCommand } from './starting-command.js';
 import { takeTurn } from './turns.js';
 
 const DRIVERS: Readonly<Record<RunnerKind, Driver>> = {
@@ -59,17 +59,22 @@ export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir 
         'Correct its "cwd".',
       );
     }
-    return withLocalPrograms({ ...inherited(ownEnv), ...suite.env, ...env }, [cwd, suite.cwd]);
+    const virtualenv = suite.runner === 'pytest' ? (virtualenvOf(cwd) ?? virtualenvOf(suite.cwd)) : undefined;
+    return withLocalPrograms(
+      { ...inherited(ownEnv), ...suite.env, ...env },
+      [cwd, suite.cwd],
+      virtualenv && dirname(virtualenv),
+    );
   }
 
-  async function inRunFolder(task: (dir: string) => Promise<Collected>): Promise<Collected> {
+  async function inRunFolder(mayKeep: boolean, task: (dir: string) => Promise<Collected>): Promise<Collected> {
     const scratch = await workspace.ensureStateDir('runs');
     let keep = false;
     const dir = await mkdtemp(join(scratch, `${Date.now()}-`));
     try {
       const collected = await task(dir);
       const cases = collected.reports.flatMap((report) => report.cases);
-      keep = cases.some(({ attachments }) => attachments?.some(({ path }) => path?.startsWith(dir)));
+      keep = mayKeep && cases.some(({ attachments }) => attachments?.some(({ path }) => path?.startsWith(dir)));
       return collected;
     } finally {
       const old = (await readdir(scratch))
@@ -90,7 +95,7 @@ export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir 
       const driver = DRIVERS[suite.runner];
       const base = environment(suite, request);
       const { command, variables } = await startingCommand(suite, request.cwd);
-      const collected = await inRunFolder(async (dir) => {
+      const collected = await inRunFolder(request.cwd === suite.cwd, async (dir) => {
         const collect = (extra: Environment = {}): Promise<Collected> => {
           const facts = {
             suite,
@@ -98,7 +103,11 @@ export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir 
             work,
             reader,
             dir,
-            command,
+            command: {
+              text: driver.placeArguments?.(command) ?? command,
+              args: request.args,
+              program: programOf(suite),
+            },
             plugins: join(assetsDir, 'runners'),
             env: { ...base, ...variables, ...extra },
           };
@@ -132,8 +141,12 @@ export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir 
       if (!test) return commandOf(suite);
       const driver = DRIVERS[suite.runner];
       // Only a runner that is particular about where its arguments go needs its script spelled out.
-      const text = driver.placeArguments ? (await startingCommand(suite, suite.cwd)).command : commandOf(suite);
-      const line = typed({ text, args: [...(profile?.args ?? []), ...driver.selectByHand(test, suite)] });
+      const text = driver.placeArguments?.((await startingCommand(suite, suite.cwd)).command) ?? commandOf(suite);
+      const line = typed({
+        text,
+        program: programOf(suite),
+        args: [...(profile?.args ?? []), ...driver.selectByHand(test, suite)],
+      });
       const variables = Object.entries({ ...suite.env, ...profile?.env }).map(
         ([name, value]) => `${name}=${quote(value)} `,
       );
@@ -145,25 +158,6 @@ export function createProcessRunner({ reader, workspace, env: ownEnv, assetsDir 
       const { command } = await startingCommand(suite, suite.cwd);
       return checkSuite(suite, command, environment(suite, suite), signal);
     },
-  };
-}
-
-function commandOf({ command, runner, cwd }: Suite): string {
-  return runner === 'command' || command !== undefined ? command! : FRAMEWORKS[runner].command(cwd);
-}
-
-async function startingCommand(suite: Suite, cwd: string): Promise<{ command: string; variables?: Environment }> {
-  const given = commandOf(suite);
-  if (suite.runner === 'command') return { command: given };
-  const manifest = (!isPlugAndPlay(cwd) && (await readManifest(cwd))) || {};
-  // The project's programs are on the path already, and npx would download one that is missing.
-  const command = spelledOut(given, manifest).replace(
-    /(?<=^|[\s;&])npx\s+(?=(?:playwright|jest|vitest|mocha|wdio)(?:\s|$))/g,
-    '',
-  );
-  return {
-    command: DRIVERS[suite.runner].placeArguments?.(command) ?? command,
-    variables: scriptVariables(given, manifest, cwd),
   };
 }
 

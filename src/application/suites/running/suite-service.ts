@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { succeeded } from '../../../domain/ending.js';
 import { WhyredError } from '../../../domain/errors.js';
+import { numberedAsIn } from '../../../domain/namesakes.js';
 import type { RunRecord, TestRun } from '../../../domain/run.js';
 import { createMask, looksSecret, type Mask } from '../../../domain/secrets.js';
 import { DEFAULT_TIMEOUT_SECONDS, type Profile, type Suite } from '../../../domain/suite.js';
@@ -92,6 +93,12 @@ export function createSuiteService(deps: Dependencies): SuiteService {
     }
   }
 
+  /** The results that a selection of tests was made from. */
+  async function wholeRun({ name }: Suite, id?: string): Promise<readonly TestResult[]> {
+    const [whole] = await store.listRuns(id ? { id } : { suite: name, scope: 'full', limit: 1 });
+    return whole ? store.results(whole.id) : [];
+  }
+
   async function run(suite: Suite, options: RunOptions, work: Work): Promise<SuiteRun> {
     const { request, mask } = prepare(suite, options);
     const { filter, tests, filesOf, profile, rerunOf, save = true } = options;
@@ -103,7 +110,8 @@ export function createSuiteService(deps: Dependencies): SuiteService {
         const code = await git.state(request.cwd, locations);
         const startedAt = Date.now();
         const execution = await runner.run(suite, request, work);
-        const record = recordOf(
+        const whole = (tests ?? filesOf) && (await wholeRun(suite, rerunOf));
+        const recorded = recordOf(
           suite,
           {
             ...code,
@@ -123,6 +131,7 @@ export function createSuiteService(deps: Dependencies): SuiteService {
           mask,
           work,
         );
+        const record = whole ? { ...recorded, results: numberedAsIn(whole, recorded.results) } : recorded;
         const saved = save ? (await store.saveRun(record.run.key, () => record)).run : undefined;
         const ran = record.results.filter(({ status }) => status !== 'skipped');
         return { ...shown(execution, mask), record, saved, executed: new Map(ran.map((test) => [test.id, test])) };
@@ -141,7 +150,7 @@ export function createSuiteService(deps: Dependencies): SuiteService {
       return { ...shown(result, mask), ok: succeeded(result.ending) };
     },
     async reproduce({ suite: name, profile }, test) {
-      const suite = (await finder.list()).find((suite) => suite.name === name);
+      const suite = (await finder.list().catch(() => [])).find((suite) => suite.name === name);
       if (!suite || suite.fault) return undefined;
       return deps.mask(await runner.commandLine(suite, test, suite.profiles?.[profile ?? '']));
     },

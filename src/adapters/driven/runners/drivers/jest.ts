@@ -3,9 +3,18 @@ import { basename, join } from 'node:path';
 import type { TestCase, TestResult } from '../../../../domain/test-case.js';
 import { literalPattern } from '../../../../domain/text.js';
 import { testCase } from '../../formats/cases.js';
-import { withoutOptions, type Driver } from '../driver.js';
+import type { Driver } from '../driver.js';
 import type { Environment } from '../environment.js';
-import { namePattern, option, pathArgument, pathPattern, selectedFiles, selectionPattern } from '../patterns.js';
+import { ownValues, withoutFailFast } from '../own-options.js';
+import {
+  NAME_PATTERN,
+  namePattern,
+  option,
+  pathArgument,
+  pathPattern,
+  selectedFiles,
+  selectionPattern,
+} from '../patterns.js';
 import { reportAt } from '../reports.js';
 
 const titlesOf = ({ selector }: TestCase): string[] | undefined =>
@@ -24,23 +33,27 @@ export const jest: Driver = {
     ...pathArgument(test.file),
   ],
 
-  async run({ request, env, dir, plugins, launch }) {
+  async run({ request, command, env, dir, plugins, launch }) {
     const report = join(dir, 'report.json');
+    const pattern = selectionPattern(request, wholeName, ownValues(command, NAME_PATTERN));
+    const ownReporters = ownValues(command, '--reporters').length > 0;
     const { events, ...result } = await launch({
       args: [
-        '--reporters=default',
+        ...(ownReporters ? [] : ['--reporters=default']),
         `--reporters=${join(plugins, 'jest.cjs')}`,
         '--json',
         `--outputFile=${report}`,
+        '--bail=0',
         '--watch=false',
         '--watchAll=false',
         '--testLocationInResults',
-        ...option('--testNamePattern', selectionPattern(request, wholeName)),
+        ...option('--testNamePattern', pattern),
         '--passWithNoTests',
         ...(selectedFiles(request) ?? []).map(pathPattern),
       ],
-      env: { JEST_JUNIT_OUTPUT_FILE: join(dir, 'junit.xml') },
-      rewrite: withoutOptions('outputFile'),
+      replaces: ['--outputFile', ...(pattern ? [NAME_PATTERN] : [])],
+      rewrite: (step) => withoutFailFast(step).replace(/\s--watch(?:All)?(?:=\w+)?(?=\s|$)/g, ''),
+      selection: { ownReporters },
     });
     const rename = junitNaming(events.find(({ naming }) => naming)?.naming ?? {}, env);
     const reports = await reportAt(report, {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { withoutOptions, type Driver } from '../driver.js';
+import type { Driver } from '../driver.js';
 import { collectEvents } from '../events.js';
+import { withoutFailFast } from '../own-options.js';
 import { namePattern, selectedFiles, selectionPattern } from '../patterns.js';
 
 export const mocha: Driver = {
@@ -10,9 +11,14 @@ export const mocha: Driver = {
     const pattern = selectionPattern(request, ({ name }) => namePattern(name));
     const files = selectedFiles(request);
     const launched = await launch({
-      // In parallel mode the reporter never sees the suite tree that it would prune.
-      args: [`--reporter=${join(plugins, 'mocha.cjs')}`, '--no-watch', ...(pattern || files ? ['--no-parallel'] : [])],
-      rewrite: withoutOptions('reporter'),
+      // In parallel mode the plugin never sees the suite tree that it would prune.
+      args: [
+        `--require=${join(plugins, 'mocha.cjs')}`,
+        '--no-bail',
+        '--no-watch',
+        ...(pattern || files ? ['--no-parallel'] : []),
+      ],
+      rewrite: withoutFailFast,
       selection: { pattern, files },
     });
     return collectEvents('Mocha', request.cwd, launched);

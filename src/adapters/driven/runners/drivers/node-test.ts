@@ -2,9 +2,12 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { literalPattern } from '../../../../domain/text.js';
 import { ALL_ARGUMENTS } from '../../processes/shell.js';
-import { withoutOptions, type Driver } from '../driver.js';
+import type { Driver } from '../driver.js';
 import { collectEvents } from '../events.js';
+import { ownValues } from '../own-options.js';
 import { namePattern, option, selectedFiles, selectionPattern } from '../patterns.js';
+
+const NAME_PATTERN = '--test-name-pattern';
 
 /** Node takes everything after the first path for another path. */
 const argumentsFirst = (command: string): string =>
@@ -14,19 +17,28 @@ export const nodeTest: Driver = {
   placeArguments: argumentsFirst,
   selectByHand: ({ selector, name }) => [`--test-name-pattern=^${literalPattern(selector ?? name)}$`],
 
-  async run({ request, plugins, launch }) {
+  async run({ request, command, plugins, launch }) {
     const files = selectedFiles(request);
-    const reporters = ['spec', pathToFileURL(join(plugins, 'node-test.cjs')).href];
+    const pattern = selectionPattern(
+      request,
+      ({ selector, name }) => namePattern(selector ?? name),
+      ownValues(command, NAME_PATTERN),
+    );
+    // Node pairs reporters with destinations in order, and a lone reporter needs none.
+    const reporters = ownValues(command, '--test-reporter');
+    const destinations = ownValues(command, '--test-reporter-destination');
+    const all = [pathToFileURL(join(plugins, 'node-test.cjs')).href, ...(reporters.length > 0 ? reporters : ['spec'])];
     const launched = await launch({
       args: [
-        ...reporters.flatMap((reporter) => [`--test-reporter=${reporter}`, '--test-reporter-destination=stdout']),
-        ...option(
-          '--test-name-pattern',
-          selectionPattern(request, ({ selector, name }) => namePattern(selector ?? name)),
-        ),
+        ...all.flatMap((reporter, i) => [
+          `--test-reporter=${reporter}`,
+          `--test-reporter-destination=${destinations[i - 1] ?? 'stdout'}`,
+        ]),
+        ...option(NAME_PATTERN, pattern),
         ...option('--require', files && join(plugins, 'node-test-files.cjs')),
       ],
-      rewrite: withoutOptions('test-reporter|test-reporter-destination'),
+      replaces: ['--test-reporter|--test-reporter-destination', ...(pattern ? [NAME_PATTERN] : [])],
+      rewrite: (step) => step.replace(/\s--watch(?=\s|$)/, ''),
       selection: { files },
     });
     return collectEvents('node:test', request.cwd, launched);

@@ -28,7 +28,7 @@ export const wdio: Driver = {
 
   async run({ suite, request, command, dir, plugins, launch }) {
     const { cwd } = request;
-    const named = RUN.exec(command);
+    const named = RUN.exec(command.text);
     const config = (named?.[2] ? [named[2]] : USUAL_CONFIGS).map((name) => resolve(cwd, name)).find(existsSync);
     if (!named || !config) {
       throw new WhyredError(
