@@ -1,5 +1,4 @@
-import { refOf } from '../run.js';
-import { ranOn, runAt, type Analysis } from './analysis.js';
+import { ranOn, refAt, type Analysis } from './analysis.js';
 import { evidenceOf } from './evidence.js';
 import type { Cluster, ClusterKind } from './findings.js';
 import { byCause, fingerprintsOf } from './kinship.js';
@@ -28,17 +27,17 @@ export function byWeight(a: Cluster, b: Cluster): number {
 }
 
 function kindOfStreak({ rulings }: Analysis, streak: Streak): ClusterKind {
-  const { verdict, likeliest, facts } = rulings.get(streak)!;
+  const { verdict, likeliest, facts, chances } = rulings.get(streak)!;
   if (verdict === 'flaky') return 'intermittent';
   if (verdict === 'regression' || (likeliest === 'regression' && facts.runs > 1)) return 'defect';
-  return likeliest === 'outage' && streak.chances.outage > 0.5 ? 'outage' : 'one-off';
+  return likeliest === 'outage' && chances.outage > 0.5 ? 'outage' : 'one-off';
 }
 
 function clusterOf(analysis: Analysis, streaks: readonly Streak[]): Cluster {
   const typical = typicalOf(analysis, streaks);
   const { error } = lastHit(typical).failure;
   const hits = streaks.flatMap(({ hits, track }) => hits.map(({ at }) => ({ at, test: track.test })));
-  const runs = [...new Set(hits.map(({ at }) => at))].sort((a, b) => a - b).map((at) => refOf(runAt(analysis, at)));
+  const runs = [...new Set(hits.map(({ at }) => at))].sort((a, b) => a - b).map((at) => refAt(analysis, at));
   const fingerprints = fingerprintsOf(streaks);
   const kind = kindOfStreak(analysis, typical);
   const newest = analysis.history.runs.findLastIndex(({ run }) => run.scope === 'full');

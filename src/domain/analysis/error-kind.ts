@@ -28,7 +28,7 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
     anyOf(
       /cannot find (?:symbol|module|name)|compilation (?:error|fail)|(?:failed to|could not) compile|\berror (?:TS|CS)\d/,
       /ModuleNotFoundError|ImportError|IndentationError|undefined reference|unresolved (?:import|reference)/,
-      /NoSuchMethodError|does not provide an export|\.(?:java|kt|scala):\[\d+[,\]]/,
+      /NoSuchMethodError|does not provide an export|\.(?:java|kt|scala):\[#\]/,
     ),
   ],
   [
@@ -56,6 +56,7 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
   ],
 ];
 
+/** Reads a message whose numbers, but for status and compiler codes, are masked as #. */
 export function kindOf(text: string): ErrorKind {
   return KINDS.find(([, pattern]) => pattern.test(text))?.[0] ?? 'other';
 }

@@ -1,10 +1,13 @@
 import { runLabel } from '../run.js';
 import { plural } from '../text.js';
-import { runAt, WIDE, type Analysis, type Ruling } from './analysis.js';
+import { runAt, type Analysis } from './analysis.js';
 import type { ErrorKind } from './error-kind.js';
 import { fileName } from './frames.js';
+import type { Ruling } from './judging.js';
 import { originOf } from './kinship.js';
+import { isKnownFlake } from './odds.js';
 import { onsetOf, type Streak } from './streaks.js';
+import { WIDE } from './waves.js';
 
 const WORDING: Partial<Record<ErrorKind, string>> = {
   build: 'The error says that the code does not build or load, which chance does not cause.',
@@ -31,7 +34,7 @@ export function evidenceOf(analysis: Analysis, member: Streak): string[] {
     likeliest === 'flaky' && record(streak, ruling),
     likeliest !== 'regression' && company(ruling),
     likeliest !== 'regression' && WORDING[facts.kind],
-    (facts.runs > 1 || !(facts.sameCodePass || facts.knownFlakes >= 0.5)) && course(analysis, streak),
+    (facts.runs > 1 || !(facts.sameCodePass || isKnownFlake(facts))) && course(analysis, streak),
     facts.repeats > 0 && `Failed ${plural(facts.repeats, 'more time')} on retries or reruns.`,
     likeliest !== 'flaky' && record(streak, ruling),
     likeliest === 'regression' && WORDING[facts.kind],
@@ -60,7 +63,7 @@ function course(analysis: Analysis, streak: Streak): string {
 
 function record(streak: Streak, { facts, likeliest }: Ruling): string | undefined {
   const others = streak.track.streaks.filter((other) => other !== streak && other.endedAt !== undefined);
-  if (facts.knownFlakes >= 0.5) {
+  if (isKnownFlake(facts)) {
     const times = plural(others.filter(({ way }) => way === streak.way).length, 'time');
     const tooLong = likeliest === 'regression' ? ', but this streak is too long for that flake' : '';
     return `Has failed this way and recovered ${times} before, against ${plural(facts.passes, 'pass', 'passes')}${tooLong}.`;
@@ -72,7 +75,7 @@ function record(streak: Streak, { facts, likeliest }: Ruling): string | undefine
 
 function company({ wave, facts, follows }: Ruling): string | undefined {
   if (follows) return `Began in the same run as ${facts.beside === 'build' ? 'a build error' : 'an outage'}.`;
-  if (wave.streaks.length < 2 || (facts.breadth < WIDE && facts.knownFlakes >= 0.5)) return undefined;
+  if (wave.streaks.length < 2 || (facts.breadth < WIDE && isKnownFlake(facts))) return undefined;
   const top = wave.sharedFrame ? wave.streaks[0]!.way.signature.top : undefined;
   const spread = wave.classes > 1 ? ` in ${wave.classes} classes or files` : '';
   const place = top ? `, all from ${top.function ?? 'code'} in ${fileName(top.file)}` : '';

@@ -1,11 +1,11 @@
 import { FLAKY, PASSED, STATUS_OF_CODE } from '../history.js';
-import { refOf } from '../run.js';
-import { ranOn, runAt, speaksForTest, type Analysis } from './analysis.js';
+import { ranOn, refAt, type Analysis } from './analysis.js';
 import type { ErrorKind } from './error-kind.js';
 import type { FlakePattern, FlakyTest } from './findings.js';
 import { byFrequency } from './grouping.js';
+import { speaksForTest } from './judging.js';
 import { fingerprintOf } from './kinship.js';
-import { PRIOR_PASSES } from './odds.js';
+import { isKnownFlake, PRIOR_PASSES } from './odds.js';
 import { passesToConfirmFix } from './reruns.js';
 import { headline } from './signature.js';
 import { betaQuantile, rounded, sumOf } from './statistics.js';
@@ -57,7 +57,7 @@ function flakeOf(analysis: Analysis, track: Track): FlakyTest | undefined {
   const { rulings, timeline } = analysis;
   const streaks = track.streaks.filter((streak) => {
     const { verdict, likeliest, facts } = rulings.get(streak)!;
-    return verdict === 'flaky' || (likeliest === 'flaky' && (speaksForTest(streak, facts) || facts.knownFlakes >= 0.5));
+    return verdict === 'flaky' || (likeliest === 'flaky' && (speaksForTest(facts) || isKnownFlake(facts)));
   });
   const proven = streaks.some(({ sameCodePass }) => sameCodePass !== undefined && sameCodePass !== 'presumed');
   const telling = streaks.filter((streak) => streak.sameCodePass || !rulings.get(streak)!.facts.unreviewed);
@@ -87,7 +87,7 @@ function flakeOf(analysis: Analysis, track: Track): FlakyTest | undefined {
     flips: sumOf(streaks, ({ lastGood, endedAt }) => Number(lastGood !== undefined) + Number(endedAt !== undefined)),
     proven,
     timeLostMs: Math.round(sumOf(hits, ({ hit }) => track.durations[hit.at]!)),
-    lastFailure: refOf(runAt(analysis, lastFlake)),
+    lastFailure: refAt(analysis, lastFlake),
     passesSince,
     // The passes that are to show the fix must not also lower the rate that they are measured against.
     passesToConfirmFix: passesToConfirmFix(failures, passesBefore),

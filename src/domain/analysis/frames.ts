@@ -1,3 +1,5 @@
+import { remembering } from './grouping.js';
+
 /** A line of a stack trace that lies in the project's own code. */
 export interface Frame {
   /** As the trace gives it, with forward slashes: absolute, relative, or a JVM package path. */
@@ -26,17 +28,22 @@ const TEST_FILE = /(?:[._-](?:test|spec|cy|e2e)s?|(?:Tests?|TestCase|Spec|IT))\.
 /** The project's frames, the one that threw first. Libraries, runtimes and test frameworks are left out. */
 export function projectFrames(stack: string | undefined, most = MOST_FRAMES): Frame[] {
   if (!stack) return [];
-  const outermostFirst = /\.py(?:", line |:)\d/.test(stack);
+  const outermostFirst = stack.includes('.py') && /\.py(?:", line |:)\d/.test(stack);
   const frames: Frame[] = [];
   for (let start = 0; start < stack.length && (outermostFirst || frames.length < most);) {
     const end = stack.indexOf('\n', start);
     const line = stack.slice(start, end < 0 ? undefined : end);
-    const frame = line.length <= LONGEST_LINE ? frameOf(line.trim()) : undefined;
-    if (frame && !LIBRARY_PATH.test(frame.file)) frames.push(frame);
+    const frame = line.length <= LONGEST_LINE ? projectFrameOf(line) : null;
+    if (frame) frames.push(frame);
     start += line.length + 1;
   }
   return outermostFirst ? frames.reverse().slice(0, most) : frames;
 }
+
+const projectFrameOf = remembering((line) => {
+  const frame = frameOf(line.trim());
+  return frame && !LIBRARY_PATH.test(frame.file) ? frame : null;
+});
 
 function frameOf(text: string): Frame | undefined {
   let match: RegExpExecArray | null;

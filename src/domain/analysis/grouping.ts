@@ -38,3 +38,14 @@ export function linkedGroups<T>(items: readonly T[], keysOf: (item: T) => Iterab
   });
   return [...groupBy(items.keys(), rootOf).values()].map((members) => members.map((i) => items[i]!));
 }
+
+const MOST_REMEMBERED = 10_000;
+
+/** Remembers recent answers, since the same texts come back run after run. */
+export function remembering<V>(compute: (key: string) => V): (key: string) => V {
+  const known = new Map<string, V>();
+  return (key) => {
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    return entry(known, key, () => compute(key));
+  };
+}

@@ -1,5 +1,4 @@
-import { refOf } from '../run.js';
-import { ranOn, runAt, type Analysis } from './analysis.js';
+import { ranOn, refAt, runAt, type Analysis } from './analysis.js';
 import type { Incident, Suspect } from './findings.js';
 import { fileName, projectFrames } from './frames.js';
 import { groupBy } from './grouping.js';
@@ -39,7 +38,7 @@ export function incidentsOf(analysis: Analysis, { branch, fixed }: IncidentQuery
         ...causes[i]!,
         suite: analysis.history.suite,
         files: [...new Set(byDepth.map(([, { file }]) => file))],
-        fixedIn: end < 0 ? undefined : refOf(runAt(analysis, end)),
+        fixedIn: end < 0 ? undefined : refAt(analysis, end),
       };
     })
     .sort(openFirst);

@@ -1,6 +1,7 @@
 import type { Analysis } from './analysis.js';
 import { isOutside } from './error-kind.js';
 import { entry, groupBy, linkedGroups } from './grouping.js';
+import { isKnownFlake } from './odds.js';
 import { digest, fingerprint } from './signature.js';
 import { similarGroups } from './similarity.js';
 import { onsetOf, type Hit, type Streak } from './streaks.js';
@@ -24,7 +25,7 @@ export function familyOf(analysis: Analysis, member: Streak): readonly Streak[] 
   if (!families.has(streak)) {
     const isFresh = (other: Streak): boolean => {
       const { inherits, likeliest, facts } = analysis.rulings.get(other)!;
-      return !inherits && !(likeliest === 'flaky' && facts.knownFlakes >= 0.5);
+      return !inherits && !(likeliest === 'flaky' && isKnownFlake(facts));
     };
     if (!isFresh(streak)) return [streak];
     const byOnset = entry(onsetGroups, analysis, () => groupBy([...analysis.rulings.keys()].filter(isFresh), onsetOf));

@@ -14,27 +14,35 @@ export interface Facts {
   readonly sameCodePass: Streak['sameCodePass'];
   /** The test's passes in this environment. */
   readonly passes: number;
-  /** Its other flaky streaks in the same way, each weighted by its chance of being one, and their failures. */
-  readonly knownFlakes: number;
-  readonly knownFailures: number;
-  /** In how many other ways it flakes. */
-  readonly otherFlakyWays: number;
-  /** How many of this suite's new failures turned out to be flakes, for each that turned out to be a regression. */
-  readonly flakesPerBreak: number;
   /** It ran on a branch or with uncommitted changes, where breakage is usual. */
   readonly unreviewed: boolean;
   /** No full run has shown it. */
   readonly onlyFiltered: boolean;
-  /** Other, unrelated tests that began to fail with the same error in the same run, beyond those that chance explains. */
+  /** Those of its Wave. */
   readonly breadth: number;
-  /** Those failures come from one place in the project's code. */
   readonly sharedFrame: boolean;
-  /** The test has been caught in other wide, passing failures. */
-  readonly struckBefore: boolean;
+
+  // The rest is learnt from other streaks, once each has been judged by itself.
   /** What else began in the same run. */
-  readonly beside?: 'outage' | 'build';
+  beside?: 'outage' | 'build';
+  /** The test's other flaky streaks in the same way, each weighted by its chance of being one, and their failures. */
+  knownFlakes: number;
+  knownFailures: number;
+  otherFlakyWays: number;
+  /** The test has been caught in other wide, passing failures. */
+  struckBefore: boolean;
+  /** The odds that a failure in a new way is a flake and not a break, before anything else is known of it. */
+  flakesPerBreak: number;
 }
 
+/** How many of a suite's new failures turned out to be flakes, and how many breaks. */
+export interface Habits {
+  readonly flakes: number;
+  readonly breaks: number;
+}
+
+/** What is expected of a suite before it shows its habits. Ten passes of the test halve it. */
+const EXPECTED = { flakesPerBreak: 2, halvedByPasses: 10 };
 /** A flake's rate is Beta(failures, passes + this): tiny rates are as likely as large ones, and few are near 1. */
 export const PRIOR_PASSES = 2;
 /** A share of flaky failures come in bad spells, in which each failure is followed by another at this rate. */
@@ -58,6 +66,14 @@ const WORDING: Readonly<Record<ErrorKind, readonly [regression: number, outage: 
   network: [0.3, 5],
   infrastructure: [1, 300],
 };
+
+export function isKnownFlake({ knownFlakes }: Facts): boolean {
+  return knownFlakes >= 0.5;
+}
+
+export function flakesPerBreak({ flakes, breaks }: Habits, passes: number): number {
+  return (flakes + EXPECTED.flakesPerBreak / (1 + passes / EXPECTED.halvedByPasses)) / (breaks + 1);
+}
 
 export function chancesOf(facts: Facts): Chances {
   const { sameCodePass, beside, breadth, kind } = facts;

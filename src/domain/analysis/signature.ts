@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { TestError } from '../test-case.js';
 import { clip, firstLine } from '../text.js';
 import { isOutside, kindOf, type ErrorKind } from './error-kind.js';
+import { remembering } from './grouping.js';
 import { fileName, isTestFile, projectFrames, type Frame } from './frames.js';
 
 /** What stays the same when one fault strikes again, on another night or machine. */
@@ -44,23 +45,28 @@ export function signatureOf(error: TestError): Signature {
   let signature = signatures.get(error);
   if (!signature) {
     const { type, text } = headlineOf(error);
-    const masked = maskVolatile(text);
-    const words = wordsOf(masked);
-    const plain = words.filter((word) => PLAIN_WORDS.has(word)).length;
-    const worded = kindOf(`${type} ${text}`);
-    const saysNothing = !type && (text === '' || (plain > words.length / 2 && /fail|error|exit/i.test(text)));
-    const kind = worded === 'other' && saysNothing ? 'blank' : worded;
-    signature = {
-      // Reports of one run in two formats disagree on whether an assertion has a type.
-      pattern: type && kind !== 'assertion' ? `${type}: ${masked}` : masked,
-      kind,
-      generic: plain === words.length,
-      top: projectFrames(error.stack, 1)[0],
-    };
-    signatures.set(error, signature);
+    const { pattern, kind, generic } = readHeadline(`${type}\n${text}`);
+    signatures.set(error, (signature = { pattern, kind, generic, top: projectFrames(error.stack, 1)[0] }));
   }
   return signature;
 }
+
+const readHeadline = remembering((typeAndText) => {
+  const cut = typeAndText.lastIndexOf('\n') + 1;
+  return readMasked(typeAndText.slice(0, cut) + maskVolatile(typeAndText.slice(cut)));
+});
+
+const readMasked = remembering((typeAndText): Omit<Signature, 'top'> => {
+  const cut = typeAndText.lastIndexOf('\n');
+  const [type, text] = [typeAndText.slice(0, cut), typeAndText.slice(cut + 1)];
+  const words = wordsOf(text);
+  const plain = words.filter((word) => PLAIN_WORDS.has(word)).length;
+  const worded = kindOf(`${type} ${text}`);
+  const saysNothing = !type && (text === '' || (plain > words.length / 2 && /fail|error|exit/i.test(text)));
+  const kind = worded === 'other' && saysNothing ? 'blank' : worded;
+  // Reports of one run in two formats disagree on whether an assertion has a type.
+  return { pattern: type && kind !== 'assertion' ? `${type}: ${text}` : text, kind, generic: plain === words.length };
+});
 
 function headlineOf({ type = '', message, stack = '' }: TestError): { type: string; text: string } {
   const whole = message.trim() || stack.trim();
@@ -81,10 +87,14 @@ function maskVolatile(text: string): string {
     .replace(UUID, '#')
     .replace(DAY_OR_MONTH, '#')
     .replace(VOLATILE_WORD, (word: string, at: number, whole: string) =>
-      /^[45]\d\d$/.test(word) && BEFORE_STATUS.test(whole.slice(Math.max(0, at - 20), at)) ? word : '#',
+      isErrorCode(word, whole.slice(Math.max(0, at - 20), at)) ? word : '#',
     )
     .replace(/-?#(?:[-.,:+ ]{1,2}#)*/g, '#')
     .replace(/\s+/g, ' ');
+}
+
+function isErrorCode(word: string, before: string): boolean {
+  return /^[45]\d\d$/.test(word) ? BEFORE_STATUS.test(before) : /^(?:TS|CS)\d{4}$/.test(word);
 }
 
 /** Lower-case words, camelCase split. */
@@ -120,8 +130,10 @@ export function fingerprint(testId: string, error: TestError): string {
 }
 
 export function digest(...parts: string[]): string {
-  return createHash('sha256').update(parts.join('\n')).digest('hex').slice(0, 16);
+  return hash(parts.join('\n'));
 }
+
+const hash = remembering((text) => createHash('sha256').update(text).digest('hex').slice(0, 16));
 
 /** Whether a test's error is one of those that `known` holds the fingerprints of. */
 export function failsInKnownWay(testId: string, error: TestError, known: readonly string[]): boolean {

@@ -30,7 +30,7 @@ function lowerTail(x: number, a: number, b: number): number {
 
 export function betaQuantile(share: number, a: number, b: number): number {
   let [low, high] = [0, 1];
-  for (let step = 0; step < 24; step++) {
+  for (let step = 0; step < 20; step++) {
     const middle = (low + high) / 2;
     if (betaCdf(middle, a, b) < share) low = middle;
     else high = middle;

@@ -1,5 +1,4 @@
 import { FAILED, FLAKY, PASSED, type Failure, type History } from '../history.js';
-import type { Chances } from './findings.js';
 import { fileName } from './frames.js';
 import { signatureOf, wordsOf, type Signature } from './signature.js';
 import { symptomsOf } from './symptoms.js';
@@ -47,11 +46,8 @@ export interface Streak {
   sameCodePass?: 'earlier' | 'later' | 'retry' | 'rerun' | 'presumed';
   /** Its latest rerun failed in another way, and so shows nothing. */
   differsAlone: boolean;
-  /** Set by judging. */
-  chances: Chances;
 }
 
-const UNJUDGED: Chances = { regression: 0, flaky: 0, outage: 0 };
 const passes = (status: number | undefined): boolean => status === PASSED || status === FLAKY;
 
 export const onsetOf = (streak: Streak): number => streak.hits[0]!.at;
@@ -63,13 +59,13 @@ export function tracksOf(history: History, timeline: Timeline): Track[] {
   const homeLines = new Map(
     timeline.lines.filter(({ role }) => role === 'home').map((line) => [line.environment, line]),
   );
+  const lastPassOfCode = new Int32Array(history.runs.length);
   for (const track of tracks) {
-    const lastPassOfCode = new Map<number, number>();
-    for (let at = 0; at < track.statuses.length; at++) {
-      if (passes(track.statuses[at])) lastPassOfCode.set(timeline.codes[at]!, at);
-    }
+    lastPassOfCode.fill(-1);
+    for (let at = 0; at < track.statuses.length; at++)
+      if (passes(track.statuses[at])) lastPassOfCode[timeline.codes[at]!] = at;
     const wayOf = ({ error }: Failure): Way => wayFor(track, signatureOf(error), symptoms);
-    const passOnCode = (at: number): number | undefined => lastPassOfCode.get(timeline.codes[at]!);
+    const passOnCode = (at: number): number => lastPassOfCode[timeline.codes[at]!]!;
     for (const line of timeline.lines)
       follow(track, line, { homeLine: homeLines.get(line.environment), wayOf, passOnCode });
   }
@@ -133,8 +129,8 @@ function readAlike(first: string, second: string): boolean {
 interface Lookups {
   readonly homeLine: Line | undefined;
   wayOf(failure: Failure): Way;
-  /** The last run in which the test passed on the code of this one. */
-  passOnCode(at: number): number | undefined;
+  /** The last run in which the test passed on the code of this one, or -1. */
+  passOnCode(at: number): number;
 }
 
 /** Adds the test's streaks on one line to its track. */
@@ -155,19 +151,29 @@ function follow(track: Track, line: Line, { homeLine, wayOf, passOnCode }: Looku
     const sameCode = passOnCode(at);
     let streak = open.get(way);
     // What was shown of the old code says nothing of the new.
-    if (streak?.sameCodePass && sameCode === undefined) {
+    if (streak?.sameCodePass && sameCode < 0) {
       streak.endedAt = at;
       streak = undefined;
     }
     if (!streak) {
       const before = lastGood ?? homeLine?.steps.findLast((home) => home.at < at && passes(statuses[home.at]))?.at;
-      streak = { track, way, line, hits: [], repeats: 0, lastGood: before, differsAlone: false, chances: UNJUDGED };
+      streak = {
+        track,
+        way,
+        line,
+        hits: [],
+        repeats: 0,
+        lastGood: before,
+        differsAlone: false,
+        endedAt: undefined,
+        sameCodePass: undefined,
+      };
       open.set(way, streak);
       track.streaks.push(streak);
     }
     streak.hits.push({ at, failure });
     streak.repeats += Math.max(0, failure.failedAttempts - 1);
-    if (sameCode !== undefined) streak.sameCodePass = sameCode < onsetOf(streak) ? 'earlier' : 'later';
+    if (sameCode >= 0) streak.sameCodePass = sameCode < onsetOf(streak) ? 'earlier' : 'later';
     if (failure.status === 'flaky') {
       streak.sameCodePass = 'retry';
       pass(at);
@@ -182,7 +188,7 @@ function follow(track: Track, line: Line, { homeLine, wayOf, passOnCode }: Looku
     for (const at of executed) {
       const failure = failures.get(at);
       if (standing && passes(statuses[at])) {
-        standing.sameCodePass = passOnCode(first) === undefined && !failure ? 'presumed' : 'rerun';
+        standing.sameCodePass = passOnCode(first) < 0 && !failure ? 'presumed' : 'rerun';
         standing = undefined;
         pass(at);
       } else if (standing) {

@@ -1,8 +1,9 @@
-import { refOf, type TestRun } from '../run.js';
-import { runAt, type Analysis, type Ruling } from './analysis.js';
+import type { TestRun } from '../run.js';
+import { refAt, type Analysis } from './analysis.js';
 import { evidenceOf } from './evidence.js';
 import type { Cause, JudgedFailure, Judgement, Triage, Verdict } from './findings.js';
 import { byFrequency } from './grouping.js';
+import type { Ruling } from './judging.js';
 import { byCause, familyOf, fingerprintClaims, fingerprintOf, fingerprintsOf, originOf } from './kinship.js';
 import { rerunsToSettle } from './reruns.js';
 import { headline } from './signature.js';
@@ -54,10 +55,10 @@ export function byUrgency(a: Cause, b: Cause): number {
 }
 
 function judgementOf(analysis: Analysis, streak: Streak): Judgement {
-  const { verdict, likeliest } = analysis.rulings.get(streak)!;
+  const { verdict, likeliest, chances } = analysis.rulings.get(streak)!;
   return {
     verdict,
-    confidence: Math.min(SUREST, rounded(streak.chances[likeliest], 2)),
+    confidence: Math.min(SUREST, rounded(chances[likeliest], 2)),
     leaning: verdict === 'undecided' ? likeliest : undefined,
     evidence: evidenceOf(analysis, streak),
   };
@@ -81,8 +82,8 @@ export function causesOf(analysis: Analysis, groups: readonly (readonly Streak[]
       error,
       ...judgementOf(analysis, typical),
       tests: [...new Set(streaks.map(({ track }) => track.id))],
-      firstBad: refOf(runAt(analysis, onsetOf(origin))),
-      lastGood: origin.lastGood === undefined ? undefined : refOf(runAt(analysis, origin.lastGood)),
+      firstBad: refAt(analysis, onsetOf(origin)),
+      lastGood: origin.lastGood === undefined ? undefined : refAt(analysis, origin.lastGood),
       failedRuns: origin.hits.length,
     };
   }
@@ -114,7 +115,8 @@ export function typicalOf({ rulings }: Analysis, streaks: readonly Streak[]): St
 }
 
 function judgedFailure(analysis: Analysis, streak: Streak, hit: Hit, cause: string): JudgedFailure {
-  const { track, chances, sameCodePass } = streak;
+  const { track, sameCodePass } = streak;
+  const { chances, facts } = analysis.rulings.get(streak)!;
   const failsAlone = track.failsAlone || streak.differsAlone;
   return {
     id: track.id,
@@ -126,6 +128,6 @@ function judgedFailure(analysis: Analysis, streak: Streak, hit: Hit, cause: stri
     chances,
     passedOnSameCode: sameCodePass !== undefined && sameCodePass !== 'presumed',
     failsAlone,
-    rerunsToSettle: failsAlone ? 0 : rerunsToSettle(analysis.rulings.get(streak)!.facts),
+    rerunsToSettle: failsAlone ? 0 : rerunsToSettle(facts),
   };
 }

@@ -2,6 +2,7 @@ import { analyse, mayBeginEarlier, type Analysis } from '../../../domain/analysi
 import { byWeight, clustersOf } from '../../../domain/analysis/clusters.js';
 import type { Incident, Timings } from '../../../domain/analysis/findings.js';
 import { byScore, flakesOf } from '../../../domain/analysis/flakes.js';
+import { entry } from '../../../domain/analysis/grouping.js';
 import { incidentsOf, openFirst, rankSuspects } from '../../../domain/analysis/incidents.js';
 import { homeBranch, isOn } from '../../../domain/analysis/timeline.js';
 import { byTimeAdded, timingsOf } from '../../../domain/analysis/timings.js';
@@ -32,12 +33,13 @@ interface Span {
 }
 
 const LEAST_WIDENING = 20;
-/** Each costs a git process. */
-const MOST_RANGES = 20;
+/** Incidents whose commits are listed: each range costs a git process. */
+const MOST_RANGES = 30;
+const RANGES_KEPT_MS = 60_000;
 
 export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Analyst {
   const lastAnalyses = new Map<string, Analysis>();
-  const ranges = new Map<string, readonly Commit[]>();
+  let ranges = { period: 0, known: new Map<string, Promise<readonly Commit[] | undefined>>() };
   let gitDefault: Promise<string | undefined> | undefined;
 
   async function homeOf(runs: readonly TestRun[]): Promise<string | undefined> {
@@ -106,21 +108,18 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
     return answers;
   }
 
-  async function withSuspects(incidents: readonly Incident[]): Promise<Incident[]> {
-    const asked = new Map<string, Promise<readonly Commit[] | undefined>>();
-    return Promise.all(
-      incidents.map(async (incident) => {
-        const [good, bad] = [incident.lastGood?.commit, incident.firstBad.commit];
-        if (incident.fixedIn || good === undefined || bad === undefined || good === bad) return incident;
-        const range = `${good}..${bad}`;
-        if (!ranges.has(range) && !asked.has(range) && asked.size < MOST_RANGES)
-          asked.set(range, git.commitsBetween(good, bad));
-        const commits = ranges.get(range) ?? (await asked.get(range));
-        if (!commits) return incident;
-        ranges.set(range, commits);
-        return { ...incident, commits: rankSuspects(commits, incident.files) };
-      }),
-    );
+  /** A range that git lacks is asked for again later, since a fetch may bring it. */
+  function commitsBetween(good: string, bad: string): Promise<readonly Commit[] | undefined> {
+    const period = Math.floor(Date.now() / RANGES_KEPT_MS);
+    if (ranges.period !== period) ranges = { period, known: new Map() };
+    return entry(ranges.known, `${good}..${bad}`, () => git.commitsBetween(good, bad));
+  }
+
+  async function withSuspects(incident: Incident, place: number): Promise<Incident> {
+    const [good, bad] = [incident.lastGood?.commit, incident.firstBad.commit];
+    if (incident.fixedIn || place >= MOST_RANGES || !good || !bad || good === bad) return incident;
+    const commits = await commitsBetween(good, bad);
+    return { ...incident, commits: commits && rankSuspects(commits, incident.files) };
   }
 
   /** A branch's last full runs, oldest first, read without their results. */
@@ -154,7 +153,7 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
     async incidents(selection, { fixed } = {}) {
       const query = { branch: selection.branch, fixed };
       const found = await perSuite(selection, async (span) => incidentsOf(await tracedBack(span), query));
-      return withSuspects(found.flat().sort(openFirst));
+      return Promise.all(found.flat().sort(openFirst).map(withSuspects));
     },
 
     async clusters(selection) {

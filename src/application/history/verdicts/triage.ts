@@ -1,23 +1,23 @@
 import * as z from 'zod';
 import type { Cause, Triage, Verdict } from '../../../domain/analysis/findings.js';
-import { refOf, runLabel, type TestRun } from '../../../domain/run.js';
+import { refOf, type TestRun } from '../../../domain/run.js';
 import { clip, grouped, percent, plural, someOf } from '../../../domain/text.js';
 import { BUG_LEDGER } from '../../../ports/bug-ledger.js';
 import { common } from '../../arguments.js';
-import { fields, heading, list, text, toned, type Tone } from '../../doc.js';
+import { fields, heading, list, toned, type Tone } from '../../doc.js';
 import { defineOperation, type Call } from '../../operation.js';
 import { HISTORY_READER } from '../history-reader.js';
+import { runSentence, runSubject, viewOf } from '../runs/run-view.js';
 import { ANALYST } from './analyst.js';
 import { briefRef, bugFinder, bugLine, namesOf, type BriefRef, type KnownBug } from './presenting.js';
 
 const TONES: Record<Verdict, Tone> = { regression: 'bad', undecided: 'warn', outage: 'warn', flaky: 'info' };
 
-const TROUBLE: Partial<Record<TestRun['outcome'], string>> = {
-  empty: 'ran no tests, so it shows nothing',
-  damaged: 'has a damaged or missing report, so its results are incomplete',
-  crashed: 'crashed, so its results are incomplete',
-  'timed-out': 'timed out, so its results are incomplete',
-  cancelled: 'was cancelled, so its results are incomplete',
+const TALLY: Record<Verdict, string> = {
+  regression: 'regressed',
+  undecided: 'undecided',
+  outage: 'in an outage',
+  flaky: 'flaky',
 };
 
 export const triage = defineOperation({
@@ -54,7 +54,11 @@ export const triage = defineOperation({
         flaky: count('flaky'),
       },
       problems: triages.flatMap(({ run }) =>
-        run.problems.map(({ kind, message }) => ({ suite: suiteOf(run), kind, message: clip(message, 400) })),
+        viewOf(run, []).problems.map((problem) => ({
+          suite: suiteOf(run),
+          ...problem,
+          message: clip(problem.message, 400),
+        })),
       ),
       causes: triages
         .flatMap(({ run, causes }) =>
@@ -78,8 +82,8 @@ export const triage = defineOperation({
   },
 
   render: ({ problems, causes }) => [
-    problems.length > 0 && heading('Problems outside any test'),
-    list(problems.map(({ suite, message }) => (suite ? `${suite}: ${message}` : message))),
+    heading('Problems outside any test'),
+    list(problems.map(({ suite, kind, message }) => [toned('bad', `${suite ? `${suite} ` : ''}${kind}: `), message])),
     ...causes.flatMap((cause) => [
       heading(
         toned(TONES[cause.verdict], cause.verdict.toUpperCase()),
@@ -95,7 +99,6 @@ export const triage = defineOperation({
         Cause: toned('muted', cause.id),
       }),
     ]),
-    causes.length === 0 && problems.length > 0 && text('No test failure accounts for this.'),
   ],
 
   tone: ({ outcome, counts }) => (outcome !== 'passed' ? 'bad' : counts.flaky + counts.outage > 0 ? 'warn' : 'good'),
@@ -154,21 +157,10 @@ function summaryOf(triages: readonly Triage[]): string {
 }
 
 function sentenceOf({ run, causes, failures }: Triage): string {
-  const { outcome, totals, problems } = run;
-  const name = `${run.suite}, ${runLabel(run)}${run.branch ? ` on ${run.branch}` : ''}${run.scope === 'full' ? '' : ' (part of the suite)'}`;
-  const tally = (Object.keys(TONES) as Verdict[]).flatMap((verdict) => {
+  const tally = Object.entries(TALLY).flatMap(([verdict, words]) => {
     const count = failures.filter((failure) => failure.verdict === verdict).length;
-    return count === 0
-      ? []
-      : `${grouped(count)} ${{ regression: 'regressed', undecided: 'undecided', outage: 'in an outage', flaky: 'flaky' }[verdict]}`;
+    return count === 0 ? [] : `${count.toLocaleString('en-US')} ${words}`;
   });
-  const retried = totals.flaky > 0 ? ` and ${totals.flaky} passed only on a retry` : '';
-  const judged = `${grouped(totals.failed)} of ${plural(totals.tests, 'test')} failed${retried}, from ${plural(causes.length, 'cause')}: ${tally.join(', ')}.`;
-  if (outcome === 'passed') {
-    const skipped = totals.skipped > 0 ? `, ${totals.skipped} skipped` : '';
-    return `${name} passed: ${plural(totals.tests, 'test')}${skipped}${totals.flaky > 0 ? `, ${totals.flaky} only on a retry` : ''}.`;
-  }
-  const trouble = TROUBLE[outcome] ?? (problems.length > 0 ? 'failed outside any test' : undefined);
-  if (!trouble) return `${name}: ${judged}`;
-  return failures.length > 0 ? `${name} ${trouble}. ${judged}` : `${name} ${trouble}.`;
+  const judged = causes.length > 0 ? ` ${plural(causes.length, 'cause')}: ${tally.join(', ')}.` : '';
+  return `${runSentence(runSubject(run), run)}${judged}`;
 }
