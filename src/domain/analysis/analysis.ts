@@ -40,6 +40,10 @@ export function ranOn(analysis: Analysis, streak: Streak, branch: string | undef
   return (runAt(analysis, onsetOf(streak)).branch ?? analysis.home) === branch;
 }
 
+export function lacksHome({ timeline }: Analysis): boolean {
+  return !timeline.lines.some(({ role }) => role === 'home');
+}
+
 /**
  * Whether an open streak may have begun before the history does: no pass precedes it, and its test was there in the
  * first `oldest` runs.

@@ -28,8 +28,11 @@ export function byWeight(a: Cluster, b: Cluster): number {
 
 function kindOfStreak({ rulings }: Analysis, streak: Streak): ClusterKind {
   const { verdict, likeliest, facts, chances } = rulings.get(streak)!;
-  if (verdict === 'flaky') return 'intermittent';
+  const recurs = (): boolean => streak.track.streaks.some((other) => other !== streak && other.way === streak.way);
+  if (verdict === 'flaky' || (likeliest === 'flaky' && !facts.unreviewed && recurs())) return 'intermittent';
   if (verdict === 'regression' || (likeliest === 'regression' && facts.runs > 1)) return 'defect';
+  // On a branch or in a working tree, a pass after an edit is a fix.
+  if (likeliest !== 'outage' && facts.unreviewed && facts.ended) return 'defect';
   return likeliest === 'outage' && chances.outage > 0.5 ? 'outage' : 'one-off';
 }
 

@@ -10,17 +10,22 @@ const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ sour
 
 /** The first match wins. These are the words of runtimes and tools; history decides where a project has its own. */
 const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
+  // A test that wanted an error names one that did not happen.
+  [
+    'assertion',
+    /\bexpected (?:an? )?(?:[\w.]*exception|error)\b|(?<!not )\bto (?:throw|be thrown|raise)|did not (?:raise|throw)/i,
+  ],
   [
     'infrastructure',
     anyOf(
-      /ENOTFOUND|EAI_AGAIN|getaddrinfo|UnknownHost|NAME_NOT_RESOLVED|name resolution|no such host|not resolve host/,
-      /E(?:HOST|NET)UNREACH|no route to host|network is unreachable|INTERNET_DISCONNECTED/,
-      /ENOSPC|no space left|disk quota|too many open files|cannot allocate memory|OOMKilled/,
-      /(?:could not|failed to|unable to) (?:resolve (?:all )?(?:dependenc|artifact|files)|transfer|download|pull)/,
+      /\bENOTFOUND|EAI_AGAIN|getaddrinfo|UnknownHost|NAME_NOT_RESOLVED|name resolution|no such host|not resolve host/,
+      /\bE(?:HOST|NET)UNREACH|no route to host|network is unreachable|INTERNET_DISCONNECTED|name or service not known/,
+      /\bENOSPC|no space left|not enough space on the disk|disk quota|too many open files|cannot allocate memory|OOMKilled/,
+      /(?:could not|failed to|unable to) (?:resolve (?:all )?(?:dependenc|artifact|files)|transfer (?:artifact|metadata)|pull (?:\w+ )?image)/,
       /certificate (?:has expired|verify failed)|CERT_HAS_EXPIRED|docker daemon|docker environment/,
-      /session ?not ?created|(?:not|unable to|failed to) (?:start|create) (?:a )?(?:new )?(?:remote )?session/,
-      /failed to launch|browserType\.launch|device (?:is )?(?:offline|not found)|runner has received a shutdown/,
-      /\b(?:set ?up|checkout|provision\w*) (?:job|step|runner)|\bstep\W{1,3}(?:set ?up|checkout|install)/,
+      /session ?not ?created|(?:not|unable to|failed to) (?:start|create) (?:a )?(?:new|remote) (?:remote )?session/,
+      /failed to launch (?:the )?(?:browser|chrom|firefox)|browserType\.launch|adb: .*(?:offline|not found)|no devices\/emulators/,
+      /runner has received a shutdown|runner.system.failure|\bset ?up (?:job|runner|java|jdk|node|python)\b|\bcheckout refs\/|actions\/(?:checkout|setup-)/,
     ),
   ],
   [
@@ -28,16 +33,16 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
     anyOf(
       /cannot find (?:symbol|module|name)|compilation (?:error|fail)|(?:failed to|could not) compile|\berror (?:TS|CS)\d/,
       /ModuleNotFoundError|ImportError|IndentationError|undefined reference|unresolved (?:import|reference)/,
-      /NoSuchMethodError|does not provide an export|\.(?:java|kt|scala):\[#\]/,
+      /\[build failed\]|NoSuchMethodError|does not provide an export|\.(?:java|kt|scala):\[#\]/,
     ),
   ],
   [
     'network',
     anyOf(
-      /ECONN(?:REFUSED|RESET|ABORTED)|ETIMEDOUT|EPIPE|net::ERR_|socket hang up|fetch failed|broken pipe/,
+      /\bE(?:CONN(?:REFUSED|RESET|ABORTED)|TIMEDOUT|PIPE)\b|net::ERR_|socket hang up|fetch failed|broken pipe/,
       /connection (?:was )?(?:refused|reset|closed|aborted|timed out)|(?:Connect|Connection|Socket)(?:Refused|Reset)?(?:Error|Exception)/,
-      /(?:could not|cannot|failed to|unable to) connect|too many (?:connections|requests|clients)/,
-      /bad gateway|service (?:temporarily )?unavailable|gateway time-?out|(?:status|http|code)\D{0,12}(?:50[234]|429)\b/,
+      /(?:could not|cannot|failed to|unable to) connect|too many (?:connections|requests|clients)|actively refused|chrome not reachable/,
+      /bad gateway|service (?:temporarily )?unavailable|gateway time-?out|\b(?:50[234]|429)\b/,
     ),
   ],
   [
@@ -48,11 +53,14 @@ const KINDS: readonly (readonly [ErrorKind, RegExp])[] = [
     'race',
     /ConcurrentModification|deadlock|data race|EADDRINUSE|address already in use|database is locked|optimistic ?lock/i,
   ],
-  ['timeout', /time[ds]?[ -]?out|deadline exceeded/i],
-  ['assertion', /assert|\bexpect|ComparisonFailure|\bshould\b| != |does not (?:contain|match|equal)/i],
+  ['timeout', /time[ds]?[ -]?out(?!put)|deadline exceeded/i],
+  [
+    'assertion',
+    /assert|\bexpect|ComparisonFailure|\bshould\b| != |does not (?:contain|match|equal)|\bnot equal|\bwant\b|condition not satisfied/i,
+  ],
   [
     'code',
-    /(?:Type|Reference|Range|Syntax|Attribute|Name|Key|Index|Value|ZeroDivision|NoMethod)Error|Null(?:Pointer|Reference)|ClassCast|OutOf(?:Bounds|Range)|IllegalArgument|nil pointer/,
+    /(?:Type|Reference|Range|Syntax|Attribute|Name|Key|Index|Value|ZeroDivision|NoMethod)Error|Null(?:Pointer|Reference)|ClassCast|InvalidCast|DivideByZero|OutOf(?:Bounds|Range)|IllegalArgument|nil pointer|runtime error: /,
   ],
 ];
 

@@ -1,5 +1,5 @@
 import { runLabel } from '../run.js';
-import { plural } from '../text.js';
+import { grouped, plural } from '../text.js';
 import { runAt, type Analysis } from './analysis.js';
 import type { ErrorKind } from './error-kind.js';
 import { fileName } from './frames.js';
@@ -68,9 +68,12 @@ function record(streak: Streak, { facts, likeliest }: Ruling): string | undefine
     const tooLong = likeliest === 'regression' ? ', but this streak is too long for that flake' : '';
     return `Has failed this way and recovered ${times} before, against ${plural(facts.passes, 'pass', 'passes')}${tooLong}.`;
   }
+  if (facts.unreviewed && facts.knownBreaks >= 0.5) {
+    return 'The default branch had this failure and has fixed it: this code may lack the fix.';
+  }
   if (facts.otherFlakyWays >= 0.5) return 'The test is known to flake, but with another error: this one is new.';
-  if (facts.sameCodePass || facts.passes === 0 || others.length > 0) return undefined;
-  return `Passed all ${plural(facts.passes, 'other run')} of it.`.replace('all 1 other', 'the one other');
+  if (facts.sameCodePass || others.length > 0) return undefined;
+  return facts.passes > 1 ? `Its ${grouped(facts.passes)} other runs all passed.` : undefined;
 }
 
 function company({ wave, facts, follows }: Ruling): string | undefined {
@@ -79,5 +82,5 @@ function company({ wave, facts, follows }: Ruling): string | undefined {
   const top = wave.sharedFrame ? wave.streaks[0]!.way.signature.top : undefined;
   const spread = wave.classes > 1 ? ` in ${wave.classes} classes or files` : '';
   const place = top ? `, all from ${top.function ?? 'code'} in ${fileName(top.file)}` : '';
-  return `${plural(wave.streaks.length, 'test')}${spread} began to fail this way in the same run${place}.`;
+  return `${plural(wave.streaks.length, 'test')}${spread} began failing this way together${place}.`;
 }

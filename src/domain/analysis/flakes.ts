@@ -77,6 +77,7 @@ function flakeOf(analysis: Analysis, track: Track): FlakyTest | undefined {
   const hits = streaks.flatMap((streak) => streak.hits.map((hit) => ({ streak, hit })));
   const [way] = byFrequency(hits.map(({ streak }) => streak.way));
   const typical = streaks.findLast((streak) => streak.way === way)!;
+  const { line } = streaks.findLast((streak) => streak.line.role === 'home') ?? typical;
   const pattern = dependsOnOrder(track, streaks) ? 'order' : (PATTERN_OF_KIND[way!.signature.kind] ?? 'unknown');
   return {
     id: track.id,
@@ -95,7 +96,7 @@ function flakeOf(analysis: Analysis, track: Track): FlakyTest | undefined {
     message: headline(lastHit(typical).failure.error),
     pattern,
     suggestion: SUGGESTIONS[pattern],
-    recent: typical.line.steps.slice(-RECENT_RUNS).map(({ at }) => STATUS_OF_CODE[track.statuses[at]!]),
+    recent: line.steps.slice(-RECENT_RUNS).map(({ at }) => STATUS_OF_CODE[track.statuses[at]!]),
   };
 }
 

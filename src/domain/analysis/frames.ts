@@ -11,16 +11,18 @@ export interface Frame {
 const LONGEST_LINE = 500;
 const MOST_FRAMES = 12;
 
+const MAY_BE_FRAME = /^\s*(?:at|File) |\.\w+(?:\?[^:]*)?:\d/;
 const JVM = /^at (?:\S*\/)?([\w$.]+)\.([^.(]+)\(([\w$-]+\.\w+)(?::(\d+))?\)/;
 const DOTNET = /^at ([^\s(]+)\(.*\) in (.+):line (\d+)$/;
-const V8 = /^(?:at|❯) (?:async )?(?:([^()]+?) \(|(\S+) (?=\S+$))?(.+?\.\w+)(?:\?[^:]*)?:(\d+)(?::\d+)?\)?(?: \{)?$/;
+const V8 =
+  /^(?:at|❯) (?:async )?(?:([^()/\\]+?) \(|([^\s/\\]+) (?=\S+$))?(.+?\.\w+)(?:\?[^:]*)?:(\d+)(?::\d+)?\)?(?: \{)?$/;
 const PYTHON = /^File "(.+)", line (\d+)(?:, in (.+))?/;
 /** pytest, Ruby, Go, PHP and Rust start the line with "path:line". */
 const PATH_FIRST =
-  /^(?:#\d* |from )?((?:[A-Za-z]:)?[\w./\\@~+-]+\.[a-z]{1,5}):(\d+)(?::\s?in [`']?([\w.#<>]+))?(?:[:\s']|$)/;
+  /^(?:#\d* |from )?((?:(?:[A-Za-z]:\\|\/)[^:]*|[\w./\\@~+-]+)\.[a-z]{1,5}):(\d+)(?::\s?in [`']?([\w.#<>]+))?(?:[:\s']|$)/;
 
 const LIBRARY_PATH =
-  /node_modules|^node:|^internal\/|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/lib\/ruby\/|(?:^|\/)vendor\/|\/pkg\/mod\/|\/go\/src\/(?:runtime|testing)\/|\/rustc\/|\.cargo\//;
+  /node_modules|^node:|^internal\/.*\.js$|(?:site|dist)-packages|\/lib\/python\d|\/gems\/|\/lib\/ruby\/|(?:^|\/)vendor\/|\/pkg\/mod\/|\/src\/(?:runtime|testing)\/[\w/]+\.(?:go|s)$|\/rustc\/|\.cargo\//;
 const LIBRARY_PACKAGE =
   /^(?:javax?|jdk|sun|com\.sun|kotlinx?|scala|groovy|android|androidx|junit|System|Microsoft|NUnit|Xunit|io\.(?:cucumber|appium|restassured|netty)|com\.(?:google\.common|microsoft\.playwright)|org\.(?:junit|testng|opentest4j|hamcrest|assertj|mockito|gradle|scalatest|spockframework|springframework|openqa|awaitility|codehaus\.groovy|apache\.(?:maven|tools\.ant)))\./;
 const TEST_FILE = /(?:[._-](?:test|spec|cy|e2e)s?|(?:Tests?|TestCase|Spec|IT))\.\w+$|(?:^|\/)(?:test_|Test[A-Z])[^/]*$/;
@@ -33,7 +35,7 @@ export function projectFrames(stack: string | undefined, most = MOST_FRAMES): Fr
   for (let start = 0; start < stack.length && (outermostFirst || frames.length < most);) {
     const end = stack.indexOf('\n', start);
     const line = stack.slice(start, end < 0 ? undefined : end);
-    const frame = line.length <= LONGEST_LINE ? projectFrameOf(line) : null;
+    const frame = line.length <= LONGEST_LINE && MAY_BE_FRAME.test(line) ? projectFrameOf(line) : null;
     if (frame) frames.push(frame);
     start += line.length + 1;
   }

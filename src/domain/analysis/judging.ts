@@ -125,6 +125,7 @@ function ownFacts(streak: Streak, wave: Wave, passes: number, { runs }: History,
     beside: undefined,
     knownFlakes: 0,
     knownFailures: 0,
+    knownBreaks: 0,
     otherFlakyWays: 0,
     struckBefore: false,
     flakesPerBreak: 1,
@@ -148,6 +149,7 @@ function leadsOf(rulings: Iterable<Ruling>): Map<number, Ruling> {
 /** Tells each of a test's streaks what the others say. Returns the first telling one of each way. */
 function addRecord(rulings: readonly Ruling[]): Ruling[] {
   const flakes = ({ facts, chances }: Ruling): number => (speaksForTest(facts) ? chances.flaky : 0);
+  const breaks = ({ facts, chances }: Ruling): number => (speaksForTest(facts) ? chances.regression : 0);
   const failures = (ruling: Ruling): number => flakes(ruling) * (ruling.facts.runs + ruling.streak.repeats);
   const strikes = ({ facts }: Ruling): number =>
     Number(facts.breadth >= WIDE && facts.runs <= BRIEF && speaksForTest(facts));
@@ -155,11 +157,13 @@ function addRecord(rulings: readonly Ruling[]): Ruling[] {
   const flakyWays = sumOf(ways, (way) => Math.min(1, sumOf(way, flakes)));
   const allStrikes = sumOf(rulings, strikes);
   for (const way of ways) {
-    const [wayFlakes, wayFailures] = [sumOf(way, flakes), sumOf(way, failures)];
+    const [wayFlakes, wayFailures, wayBreaks] = [sumOf(way, flakes), sumOf(way, failures), sumOf(way, breaks)];
     for (const ruling of way) {
       const { facts } = ruling;
       facts.knownFlakes = Math.max(0, wayFlakes - flakes(ruling));
       facts.knownFailures = Math.max(0, wayFailures - failures(ruling));
+      // Where the same failure also comes and goes as a flake, its long streaks were bad spells.
+      facts.knownBreaks = Math.max(0, wayBreaks - breaks(ruling) - facts.knownFlakes);
       facts.otherFlakyWays = flakyWays - Math.min(1, wayFlakes);
       facts.struckBefore = facts.breadth >= WIDE && allStrikes > strikes(ruling);
     }

@@ -1,5 +1,5 @@
-import type { ErrorKind } from './error-kind.js';
-import type { Chances } from './findings.js';
+import { isOutside, type ErrorKind } from './error-kind.js';
+import type { Chances, Explanation } from './findings.js';
 import { chanceOfRun } from './statistics.js';
 import type { Streak } from './streaks.js';
 
@@ -28,6 +28,8 @@ export interface Facts {
   /** The test's other flaky streaks in the same way, each weighted by its chance of being one, and their failures. */
   knownFlakes: number;
   knownFailures: number;
+  /** Its other streaks in the same way on the home branch, each weighted by its chance of being a regression. */
+  knownBreaks: number;
   otherFlakyWays: number;
   /** The test has been caught in other wide, passing failures. */
   struckBefore: boolean;
@@ -41,17 +43,21 @@ export interface Habits {
   readonly breaks: number;
 }
 
-/** What is expected of a suite before it shows its habits. Ten passes of the test halve it. */
-const EXPECTED = { flakesPerBreak: 2, halvedByPasses: 10 };
+/** What is expected of a suite before it shows its habits. Passes of the test lower it. */
+const EXPECTED = { flakesPerBreak: 1.4, halvedByPasses: 20 };
 /** A flake's rate is Beta(failures, passes + this): tiny rates are as likely as large ones, and few are near 1. */
 export const PRIOR_PASSES = 2;
 /** A share of flaky failures come in bad spells, in which each failure is followed by another at this rate. */
 const SPELL = { share: 0.1, rate: 0.25 };
 /** A test breaks about once in so many runs. */
-const RUNS_PER_BREAK = 2000;
+const RUNS_PER_BREAK = 500;
+/** A break that was fixed shows again once in so many runs of other branches, which may lack the fix. */
+const RUNS_PER_RELAPSE = 50;
 /** Half of all regressions outlive this many changes of code. */
 const REGRESSION_HALF_LIFE = 4;
 const OUTAGE = { prior: 0.2, outlivesChange: 0.25, outlivesRun: 0.6 };
+const LEAST_DOUBT = 0.01;
+const UNPROVEN_DOUBT = 0.12;
 
 /** How much likelier each kind of text is from a regression, and from an outage, than from a flake. */
 const WORDING: Readonly<Record<ErrorKind, readonly [regression: number, outage: number]>> = {
@@ -95,6 +101,15 @@ export function chancesOf(facts: Facts): Chances {
   return { regression: regression / total, flaky: flaky / total, outage: outage / total };
 }
 
+/** The model is simple and the world is not, so confidence stops short where the evidence is of a weak sort. */
+export function confidenceIn(explanation: Explanation, chances: Chances, facts: Facts): number {
+  let doubt = 0;
+  if (explanation === 'flaky' && !facts.sameCodePass) doubt = UNPROVEN_DOUBT / Math.max(1, facts.knownFlakes);
+  // A long outage looks just like a break until the old commit is run again.
+  if (explanation === 'regression' && isOutside(facts.kind)) doubt = UNPROVEN_DOUBT;
+  return Math.min(chances[explanation], 1 - Math.max(LEAST_DOUBT, doubt));
+}
+
 function flakeWeight(facts: Facts): number {
   const a = 1 + facts.knownFailures;
   const b = PRIOR_PASSES + facts.passes;
@@ -111,12 +126,13 @@ function flakeWeight(facts: Facts): number {
   return Math.max(Number.MIN_VALUE, onset * lasting * repeating);
 }
 
-function regressionWeight({ kind, codeChanges, ended, knownFlakes, unreviewed }: Facts): number {
+function regressionWeight({ kind, codeChanges, ended, knownFlakes, knownBreaks, unreviewed }: Facts): number {
   const lasting = REGRESSION_HALF_LIFE / (REGRESSION_HALF_LIFE + codeChanges);
   const ending = ended ? 1 / (REGRESSION_HALF_LIFE + codeChanges + 1) : 1;
   // A break seldom looks just like the test's own flake.
   const lookalike = kind === 'blank' ? 1 : 1 / (1 + 2 * Math.min(1, knownFlakes));
-  return (unreviewed ? 4 : 1) * lasting * ending * lookalike;
+  const relapse = (Math.min(1, knownBreaks) * RUNS_PER_BREAK) / RUNS_PER_RELAPSE;
+  return (unreviewed ? 4 * (lookalike + relapse) : lookalike) * lasting * ending;
 }
 
 function outageWeight({ runs, codeChanges, ended, sharedFrame, struckBefore }: Facts): number {

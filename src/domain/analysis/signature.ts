@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import type { TestError } from '../test-case.js';
-import { clip, firstLine } from '../text.js';
+import { clip } from '../text.js';
 import { isOutside, kindOf, type ErrorKind } from './error-kind.js';
 import { remembering } from './grouping.js';
 import { fileName, isTestFile, projectFrames, type Frame } from './frames.js';
+import { headlineOf } from './headline.js';
+import { maskVolatile } from './masking.js';
 
 /** What stays the same when one fault strikes again, on another night or machine. */
 export interface Signature {
@@ -16,25 +18,22 @@ export interface Signature {
   readonly top?: Frame;
 }
 
-const LONGEST_HEADLINE = 400;
-const TYPE_PREFIX = /^(?:Error: )?((?:[\w$]+\.)*[\w$]*(?:Error|Exception|Failure))(?: \[\w+\])?(?::\s*|$)/;
-/** Browser tools name the element on a later line than the complaint. */
-const SUBJECT_LINE = /^[ \t]*(?:- )?(?:Locator:|waiting for) .*/m;
-/** Jest, Playwright and pytest mark the statement that failed. */
-const MARKED_STATEMENT = /^[ \t]*>(?: +\d+ \|| {3})(.*)/m;
+const LONGEST_PATTERN = 400;
+/** pytest marks the statement that failed. */
+const MARKED_STATEMENT = /^> {3}(.*)/m;
+/** Jest, Playwright, RSpec and the .NET runners give the wanted value a line of its own. */
+const EXPECTED_LINE = /^[ \t]*expected(?: \w+)? ?: +(.{0,200})/im;
+/** "expected 503 to be 200" compares HTTP statuses, in whatever order and layout. */
+const SUCCESS_STATUS = /(?<![\w.,:/-])20[0-4](?![\w/-]|[.,:]\d)/;
+const ERROR_STATUS = /(?<![\w.,:/-])(?:40[013-9]|41[05]|42[29]|50[0-4])(?![\w/-]|[.,:]\d)/;
+const COMPARISON_READ = 200;
 
-const FOLDERS =
-  /(?<![\w:/.])(?:[A-Za-z]:\\|\/(?:home|Users|tmp|var|private|builds?|opt|root|work\w*|__w)\/)(?:[^\s\\/'"]+[\\/])*/g;
-const UUID = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/gi;
-const DAY_OR_MONTH = /\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\b/g;
-const VOLATILE_WORD = /\b(?:[a-f]{8,}\b|[A-Za-z]*\d[A-Za-z\d]*|tmp\w{6,})|(?<=_)[A-Za-z]*\d[A-Za-z\d]*/g;
-const BEFORE_STATUS = /(?:status|http|code|answered|returned|responded)[^\d]{0,8}$/i;
 const PLAIN_WORDS = new Set(
   `a an and are as assert assertion async at be been but call callback called comparison condition deep deeply defined did does
   element empty equal equality equals error exceeded exception exit exited expect expected expression fail failed failure false falsy for
   found function got greater has have in is it length less match ms nil no none not null object of received result s same seconds
   milliseconds second minute minutes should strict strictly test than that the thrown time timed timeout to true truthy undefined value values was were
-  with within actual out after contain code process completed job step build run tests status message details unknown`.split(
+  with within actual out after contain code process completed job step build run tests status message details unknown report gives reason this outcome`.split(
     /\s+/,
   ),
 );
@@ -44,16 +43,25 @@ const signatures = new WeakMap<TestError, Signature>();
 export function signatureOf(error: TestError): Signature {
   let signature = signatures.get(error);
   if (!signature) {
-    const { type, text } = headlineOf(error);
-    const { pattern, kind, generic } = readHeadline(`${type}\n${text}`);
-    signatures.set(error, (signature = { pattern, kind, generic, top: projectFrames(error.stack, 1)[0] }));
+    const { pattern, kind, generic } = readMessage(`${error.type ?? ''}\0${error.message.trim() || (error.stack ?? '')}`);
+    const top = projectFrames(error.stack || error.message, 1)[0];
+    signatures.set(error, (signature = { pattern, kind, generic, top }));
   }
   return signature;
 }
 
-const readHeadline = remembering((typeAndText) => {
-  const cut = typeAndText.lastIndexOf('\n') + 1;
-  return readMasked(typeAndText.slice(0, cut) + maskVolatile(typeAndText.slice(cut)));
+/** Masking would make one fault of a 404 and a 503. */
+function statusCompared(message: string): string {
+  const start = message.slice(0, COMPARISON_READ);
+  const status = SUCCESS_STATUS.test(start) && ERROR_STATUS.exec(start);
+  return status ? ` (status ${status[0]})` : '';
+}
+
+const readMessage = remembering((typeAndMessage) => {
+  const cut = typeAndMessage.indexOf('\0');
+  const message = typeAndMessage.slice(cut + 1);
+  const { type, text } = headlineOf({ type: typeAndMessage.slice(0, cut), message });
+  return readMasked(`${type}\n${maskVolatile(text + statusCompared(message)).slice(0, LONGEST_PATTERN)}`);
 });
 
 const readMasked = remembering((typeAndText): Omit<Signature, 'top'> => {
@@ -67,35 +75,6 @@ const readMasked = remembering((typeAndText): Omit<Signature, 'top'> => {
   // Reports of one run in two formats disagree on whether an assertion has a type.
   return { pattern: type && kind !== 'assertion' ? `${type}: ${text}` : text, kind, generic: plain === words.length };
 });
-
-function headlineOf({ type = '', message, stack = '' }: TestError): { type: string; text: string } {
-  const whole = message.trim() || stack.trim();
-  const prefix = TYPE_PREFIX.exec(whole.slice(0, LONGEST_HEADLINE));
-  const rest = whole.slice(prefix?.[0].length ?? 0);
-  const line = firstLine(rest).slice(0, LONGEST_HEADLINE);
-  const subject = rest.includes('\n') ? SUBJECT_LINE.exec(rest)?.[0].trim().slice(0, LONGEST_HEADLINE) : undefined;
-  const name = (prefix?.[1] ?? type).split('.').at(-1)!;
-  return {
-    type: /^(?:error|failure|failed|exception)$/i.test(name) ? '' : name,
-    text: /^at \S+[(:]/.test(line) ? '' : subject && subject !== line ? `${line} ${subject}` : line,
-  };
-}
-
-function maskVolatile(text: string): string {
-  return text
-    .replace(FOLDERS, '')
-    .replace(UUID, '#')
-    .replace(DAY_OR_MONTH, '#')
-    .replace(VOLATILE_WORD, (word: string, at: number, whole: string) =>
-      isErrorCode(word, whole.slice(Math.max(0, at - 20), at)) ? word : '#',
-    )
-    .replace(/-?#(?:[-.,:+ ]{1,2}#)*/g, '#')
-    .replace(/\s+/g, ' ');
-}
-
-function isErrorCode(word: string, before: string): boolean {
-  return /^[45]\d\d$/.test(word) ? BEFORE_STATUS.test(before) : /^(?:TS|CS)\d{4}$/.test(word);
-}
 
 /** Lower-case words, camelCase split. */
 export function wordsOf(text: string): string[] {
@@ -121,12 +100,22 @@ export function classOf(testId: string): string {
  */
 export function fingerprint(testId: string, error: TestError): string {
   const { pattern, kind, generic, top } = signatureOf(error);
-  const origin = top && !isOutside(kind) && !isTestFile(top.file) ? `${fileName(top.file)} ${top.function ?? ''}` : '';
+  const origin = top && !isOutside(kind) && !isTestFile(top.file) ? placeOf(top) : '';
   let scope = kind === 'assertion' ? classOf(testId) : '';
-  if (generic && !(origin && kind === 'code')) {
-    scope = `${testId} ${maskVolatile(MARKED_STATEMENT.exec(error.stack ?? '')?.[1]?.trim() ?? '')}`;
-  }
-  return digest(pattern, origin.replace(/\d+/g, ''), scope);
+  if (generic && !(origin && kind === 'code')) scope = `${testId} ${checkOf(error)}`;
+  return digest(pattern, origin, scope);
+}
+
+/** Runtimes differ in how they qualify a function's name, and compilers number the nameless ones. */
+function placeOf(frame: Frame): string {
+  const name = /[\w$]*(?=[>\]]?$)/.exec(frame.function ?? '')![0].replace(/^anonymous$/, '');
+  return `${fileName(frame.file)} ${name}`.replace(/\d+/g, '');
+}
+
+/** Tells a test's checks apart without their line numbers, which any edit moves. */
+function checkOf({ message, stack = '' }: TestError): string {
+  const check = (EXPECTED_LINE.exec(message) ?? MARKED_STATEMENT.exec(stack))?.[1]!.trim() ?? '';
+  return /^\d{1,3}$/.test(check) ? check : maskVolatile(check);
 }
 
 export function digest(...parts: string[]): string {

@@ -114,11 +114,17 @@ function wayFor({ ways }: Track, signature: Signature, symptoms: ReadonlyMap<str
     const known = way.signature.top;
     if (way.signature === signature) return way;
     if (top && known && top.file !== known.file && fileName(top.file) !== fileName(known.file)) continue;
+    // "expected 1 to be 2" from another line is another check, or else the file was edited: neither is the known way.
+    if (isBareCheck(signature) && top?.line && known?.line && top.line !== known.line) continue;
     if (way.symptom === symptom) return way;
     if (top?.line && top.line === known?.line && readAlike(way.signature.pattern, signature.pattern)) return way;
   }
   ways.push({ symptom, signature });
   return ways.at(-1)!;
+}
+
+function isBareCheck({ generic, kind }: Signature): boolean {
+  return generic && kind === 'assertion';
 }
 
 function readAlike(first: string, second: string): boolean {

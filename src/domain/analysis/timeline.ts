@@ -1,6 +1,6 @@
 import type { History, PackedRun } from '../history.js';
 import type { TestRun } from '../run.js';
-import { byFrequency, entry } from './grouping.js';
+import { byFrequency, entry, groupBy } from './grouping.js';
 
 /** A run, and the later reruns and filtered runs of the same code. Numbers are places in `History.runs`. */
 export interface Step {
@@ -25,13 +25,13 @@ export interface Timeline {
   readonly newest: number;
 }
 
-const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
+export const USUAL_DEFAULTS = ['main', 'master', 'trunk', 'develop'];
 
-/** The first of the preferred and usual names that has runs, else the busiest branch. */
-export function homeBranch(runs: readonly TestRun[], preferred: readonly (string | undefined)[]): string | undefined {
-  const branches = byFrequency(runs.map(({ branch }) => branch));
-  const named = [...preferred, ...USUAL_DEFAULTS].find((name) => name !== undefined && branches.includes(name));
-  return named ?? (branches.includes(undefined) ? undefined : branches[0]);
+const ABBREVIATED = /^[\da-f]{7,39}$/;
+
+/** Stands in for a default branch where none of the usual names has runs. */
+export function busiestBranch(runs: readonly TestRun[]): string | undefined {
+  return byFrequency(runs.map(({ branch }) => branch))[0];
 }
 
 /** A run that names no branch is taken to be of the home branch. */
@@ -46,8 +46,9 @@ export function environmentOf({ environment = '', profile = '' }: TestRun): stri
 export function timelineOf({ runs }: History, home: string | undefined): Timeline {
   const environments = runs.map(({ run }) => environmentOf(run));
   const codeNumbers = new Map<string, number>();
+  const commits = inFull(runs.map(({ run }) => run.commit));
   const codes = runs.map(({ run }, at) => {
-    const key = run.commit === undefined ? run.id : `${run.commit}\n${run.dirty ?? ''}\n${environments[at]}`;
+    const key = run.commit === undefined ? run.id : `${commits[at]}\n${run.dirty ?? ''}\n${environments[at]}`;
     return entry(codeNumbers, key, () => codeNumbers.size);
   });
 
@@ -71,6 +72,16 @@ export function timelineOf({ runs }: History, home: string | undefined): Timelin
     stepOfRun.set(run.id, step);
   });
   return { lines: [...lines.values()], codes, environments, newest };
+}
+
+/** One report may abbreviate the commit that another gives whole. */
+function inFull(commits: readonly (string | undefined)[]): (string | undefined)[] {
+  const byStart = groupBy(new Set(commits), (commit) => commit?.slice(0, 7));
+  return commits.map((commit) => {
+    if (commit === undefined || !ABBREVIATED.test(commit)) return commit;
+    const longer = byStart.get(commit.slice(0, 7))!.filter((other) => other !== commit && other!.startsWith(commit));
+    return longer.length === 1 ? longer[0] : commit;
+  });
 }
 
 function neitherHasCommit({ run: original }: PackedRun, rerun: TestRun): boolean {

@@ -5,14 +5,13 @@ import type { Cause, JudgedFailure, Judgement, Triage, Verdict } from './finding
 import { byFrequency } from './grouping.js';
 import type { Ruling } from './judging.js';
 import { byCause, familyOf, fingerprintClaims, fingerprintOf, fingerprintsOf, originOf } from './kinship.js';
+import { confidenceIn } from './odds.js';
 import { rerunsToSettle } from './reruns.js';
 import { headline } from './signature.js';
 import { rounded } from './statistics.js';
 import { lastHit, onsetOf, type Hit, type Streak } from './streaks.js';
 
 const URGENCY: readonly Verdict[] = ['regression', 'undecided', 'outage', 'flaky'];
-/** No history makes a verdict certain. */
-const SUREST = 0.99;
 
 export function triageOf(analysis: Analysis, run: TestRun): Triage {
   const { history, timeline, tracks, rulings } = analysis;
@@ -55,10 +54,10 @@ export function byUrgency(a: Cause, b: Cause): number {
 }
 
 function judgementOf(analysis: Analysis, streak: Streak): Judgement {
-  const { verdict, likeliest, chances } = analysis.rulings.get(streak)!;
+  const { verdict, likeliest, chances, facts } = analysis.rulings.get(streak)!;
   return {
     verdict,
-    confidence: Math.min(SUREST, rounded(chances[likeliest], 2)),
+    confidence: rounded(confidenceIn(likeliest, chances, facts), 2),
     leaning: verdict === 'undecided' ? likeliest : undefined,
     evidence: evidenceOf(analysis, streak),
   };

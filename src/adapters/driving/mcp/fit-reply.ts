@@ -27,6 +27,7 @@ const DETAIL: readonly Omit<Caps, 'page'>[] = [
 /** A handful of items in less detail is worth more than one in full, but not at any price. */
 const TRIES = [
   { least: 6, levels: DETAIL.slice(0, -3) },
+  { least: 4, levels: DETAIL.slice(0, -2) },
   { least: 1, levels: DETAIL },
 ];
 

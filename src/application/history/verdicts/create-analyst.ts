@@ -1,10 +1,10 @@
-import { analyse, mayBeginEarlier, type Analysis } from '../../../domain/analysis/analysis.js';
+import { analyse, lacksHome, mayBeginEarlier, type Analysis } from '../../../domain/analysis/analysis.js';
 import { byWeight, clustersOf } from '../../../domain/analysis/clusters.js';
 import type { Incident, Timings } from '../../../domain/analysis/findings.js';
 import { byScore, flakesOf } from '../../../domain/analysis/flakes.js';
 import { entry } from '../../../domain/analysis/grouping.js';
 import { incidentsOf, openFirst, rankSuspects } from '../../../domain/analysis/incidents.js';
-import { homeBranch, isOn } from '../../../domain/analysis/timeline.js';
+import { busiestBranch, isOn, USUAL_DEFAULTS } from '../../../domain/analysis/timeline.js';
 import { byTimeAdded, timingsOf } from '../../../domain/analysis/timings.js';
 import { trendOf } from '../../../domain/analysis/trend.js';
 import { triageOf } from '../../../domain/analysis/triage.js';
@@ -33,18 +33,45 @@ interface Span {
 }
 
 const LEAST_WIDENING = 20;
+/** For each suite. Tracing a streak back analyses several windows for one question. */
+const ANALYSES_KEPT = 4;
 /** Incidents whose commits are listed: each range costs a git process. */
 const MOST_RANGES = 30;
 const RANGES_KEPT_MS = 60_000;
 
+const areSame = (a: History['runs'], b: History['runs']): boolean =>
+  a.length === b.length && a.every((run, at) => run === b[at]);
+
+const answers = new WeakMap<Analysis, Map<string, unknown>>();
+
+/** An assistant pages through one answer in several calls. */
+function once<T>(analysis: Analysis, question: string, answer: () => T): T {
+  return entry(entry(answers, analysis, () => new Map<string, unknown>()), question, answer) as T;
+}
+
 export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Analyst {
-  const lastAnalyses = new Map<string, Analysis>();
+  const lastTimings = new Map<string, { runs: History['runs']; timings: Timings }>();
+  const lastAnalyses = new Map<string, Analysis[]>();
   let ranges = { period: 0, known: new Map<string, Promise<readonly Commit[] | undefined>>() };
   let gitDefault: Promise<string | undefined> | undefined;
 
+  async function hasRunsOn(suite: string, branch: string, before?: TestRun): Promise<boolean> {
+    return (await store.listRuns({ suite, branch, before, scope: 'full', limit: 1 })).length > 0;
+  }
+
+  /** The branch that others are judged against, even where their runs have crowded it out of the window. */
   async function homeOf(runs: readonly TestRun[]): Promise<string | undefined> {
-    const hasChoice = runs.some(({ branch }) => branch !== runs[0]!.branch);
-    return homeBranch(runs, [defaultBranch ?? (hasChoice ? await (gitDefault ??= git.defaultBranch()) : undefined)]);
+    const branches = new Set(runs.map(({ branch }) => branch));
+    const isPlain = branches.size === 1 && [undefined, ...USUAL_DEFAULTS].some((name) => branches.has(name));
+    if (runs.length === 0 || (isPlain && defaultBranch === undefined)) return runs[0]?.branch;
+    const preferred = defaultBranch ?? (await (gitDefault ??= git.defaultBranch()));
+    const names = preferred === undefined ? USUAL_DEFAULTS : [preferred, ...USUAL_DEFAULTS];
+    const ranEarlier = (name: string): Promise<boolean> => hasRunsOn(runs[0]!.suite, name, runs[0]);
+    if (defaultBranch !== undefined && (await ranEarlier(defaultBranch))) return defaultBranch;
+    const present = names.find((name) => branches.has(name));
+    if (present !== undefined || branches.has(undefined)) return present;
+    for (const name of names) if (await ranEarlier(name)) return name;
+    return busiestBranch(runs);
   }
 
   async function spansOf(selection: Selection): Promise<Span[]> {
@@ -80,20 +107,20 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
 
   async function analysisOf(span: Span): Promise<Analysis> {
     const history = await historyOf(span);
-    const last = lastAnalyses.get(span.suite);
+    const recent = lastAnalyses.get(span.suite) ?? [];
     const { runs } = history;
-    if (last?.history.runs.length === runs.length && runs.every((run, at) => run === last.history.runs[at]))
-      return last;
+    const known = recent.find((analysis) => areSame(analysis.history.runs, runs));
+    if (known) return known;
     const analysis = analyse(history, await homeOf(runs.map(({ run }) => run)));
-    lastAnalyses.set(span.suite, analysis);
+    lastAnalyses.set(span.suite, [analysis, ...recent].slice(0, ANALYSES_KEPT));
     return analysis;
   }
 
-  /** Widens the window until it holds the start of every open streak. */
+  /** Widens the window until it holds the default branch, and the start of every open streak. */
   async function tracedBack(span: Span): Promise<Analysis> {
     let analysis = await analysisOf(span);
     let added = analysis.history.runs.length;
-    for (let { last_n } = span; added > 0 && mayBeginEarlier(analysis, added);) {
+    for (let { last_n } = span; added > 0 && (lacksHome(analysis) || mayBeginEarlier(analysis, added));) {
       last_n += Math.max(last_n, LEAST_WIDENING);
       const narrower = analysis.history.runs.length;
       analysis = await analysisOf({ ...span, last_n });
@@ -103,9 +130,9 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   }
 
   async function perSuite<T>(selection: Selection, answer: (span: Span) => Promise<T>): Promise<T[]> {
-    const answers: T[] = [];
-    for (const span of await spansOf(selection)) answers.push(await answer(span));
-    return answers;
+    const found: T[] = [];
+    for (const span of await spansOf(selection)) found.push(await answer(span));
+    return found;
   }
 
   /** A range that git lacks is asked for again later, since a fetch may bring it. */
@@ -142,11 +169,15 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   return {
     history: async (suite, selection) => (await perSuite({ ...selection, suite }, historyOf))[0]!,
 
-    triage: async (run, { last_n = DEFAULT_WINDOW } = {}) =>
-      triageOf(await tracedBack({ suite: run.suite, upTo: run, last_n }), run),
+    async triage(run, { last_n = DEFAULT_WINDOW } = {}) {
+      const analysis = await tracedBack({ suite: run.suite, upTo: run, last_n });
+      return once(analysis, `triage ${run.id}`, () => triageOf(analysis, run));
+    },
 
     async flaky(selection) {
-      const found = await perSuite(selection, async (span) => flakesOf(await analysisOf(span), selection.branch));
+      const found = await perSuite(selection, async (span) => {
+ const analysis = await analysisOf(span);
+ return once(analysis, `flaky ${selection.branch ?? ''}`, () => flakesOf(analysis, selection.branch));});
       return found.flat().sort(byScore);
     },
 
@@ -157,14 +188,20 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
     },
 
     async clusters(selection) {
-      const found = await perSuite(selection, async (span) => clustersOf(await analysisOf(span), selection.branch));
+      const found = await perSuite(selection, async (span) => {
+ const analysis = await analysisOf(span);
+ return once(analysis, `clusters ${selection.branch ?? ''}`, () => clustersOf(analysis, selection.branch));});
       return found.flat().sort(byWeight);
     },
 
     async timings(selection): Promise<Timings> {
       const found = await perSuite(selection, async (span) => {
         const runs = await store.packedRuns(await runsOn(span, selection.branch));
-        return timingsOf({ suite: span.suite, runs, tests: await store.testDirectory() });
+        const last = lastTimings.get(span.suite);
+        if (last && areSame(last.runs, runs)) return last.timings;
+        const timings = timingsOf({ suite: span.suite, runs, tests: await store.testDirectory() });
+        lastTimings.set(span.suite, { runs, timings });
+        return timings;
       });
       return {
         slowest: found.flatMap(({ slowest }) => slowest).sort((a, b) => b.durationMs - a.durationMs),

@@ -44,7 +44,7 @@ export const findFlakyTests = defineOperation({
 
   render: ({ tests }) => [
     table(
-      ['Test', 'Fails', '90% interval', 'Flips', 'Time lost', 'Pattern', 'Recent'],
+      ['Test', 'Fail rate', '90% interval', 'Flips', 'Time lost', 'Pattern', 'Recent'],
       tests.map((test) => [
         test.suite ? `${test.suite}: ${test.id}` : test.id,
         percent(test.score),

@@ -28,7 +28,7 @@ export const getPassRateTrend = defineOperation({
     const suiteOf = suiteNamer(trends);
     const points = trends.flatMap((trend) => trend.points.toReversed());
     const passRate = passRateOf(points.map(({ totals }) => totals));
-    const overall = trends.length > 1 ? [`Overall ${rate(passRate)} of tests passed.`] : [];
+    const overall = trends.length > 1 ? [`The overall pass rate is ${rate(passRate)}.`] : [];
     return {
       summary: [...overall, ...trends.map(sentenceOf)].join(' '),
       passRate,
@@ -76,7 +76,7 @@ function rate(share: number | undefined): string {
 
 function sentenceOf({ suite, points, passRate, greenRuns, direction, change }: Trend): string {
   const course = change
-    ? `${direction} from ${rate(change.before)} to ${rate(change.after)} since ${runLabel(change.since)}`
-    : 'no clear trend';
-  return `${suite}: ${rate(passRate)} of tests passed, and ${greenRuns} of ${plural(points.length, 'run')}; ${course}.`;
+    ? `it is ${direction}, from ${rate(change.before)} to ${rate(change.after)} since ${runLabel(change.since)}`
+    : 'there is no clear trend';
+  return `Suite "${suite}" has a pass rate of ${rate(passRate)}, with ${greenRuns} of ${plural(points.length, 'run')} green; ${course}.`;
 }

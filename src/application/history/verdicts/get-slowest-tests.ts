@@ -58,7 +58,7 @@ export const getSlowestTests = defineOperation({
     ),
     slowest.length > 0 && heading('Slowest'),
     table(
-      ['Test', 'Usual time', 'Of its suite'],
+      ['Test', 'Usual time', 'Share of suite'],
       slowest.map((test) => [nameOf(test), duration(test.durationMs), percent(test.share, 1)]),
     ),
   ],

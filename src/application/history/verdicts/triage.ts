@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Cause, Triage, Verdict } from '../../../domain/analysis/findings.js';
+import type { Cause, JudgedFailure, Triage, Verdict } from '../../../domain/analysis/findings.js';
 import { refOf, type TestRun } from '../../../domain/run.js';
 import { clip, grouped, percent, plural, someOf } from '../../../domain/text.js';
 import { BUG_LEDGER } from '../../../ports/bug-ledger.js';
@@ -44,6 +44,10 @@ export const triage = defineOperation({
     const count = (verdict: Verdict): number => failures.filter((failure) => failure.verdict === verdict).length;
     const suiteOf = ({ suite }: TestRun): string | undefined => (triages.length > 1 ? suite : undefined);
     const urgency = Object.keys(TONES);
+    const next: Partial<Record<Verdict, string>> = {};
+    for (const { causes, failures } of triages) {
+      for (const cause of causes) next[cause.verdict] ??= nextStep(cause, failures, call);
+    }
     return {
       summary: summaryOf(triages),
       outcome: triages[0]!.run.outcome,
@@ -53,6 +57,7 @@ export const triage = defineOperation({
         outage: count('outage'),
         flaky: count('flaky'),
       },
+      next,
       problems: triages.flatMap(({ run }) =>
         viewOf(run, []).problems.map((problem) => ({
           suite: suiteOf(run),
@@ -62,7 +67,7 @@ export const triage = defineOperation({
       ),
       causes: triages
         .flatMap(({ run, causes }) =>
-          causes.map((cause) => ({ suite: suiteOf(run), ...causeView(cause, bugOf(cause.fingerprints), call) })),
+          causes.map((cause) => ({ suite: suiteOf(run), ...causeView(cause, bugOf(cause.fingerprints)) })),
         )
         .sort((a, b) => urgency.indexOf(a.verdict) - urgency.indexOf(b.verdict)),
       failures: triages.flatMap(({ run, failures }) =>
@@ -81,7 +86,7 @@ export const triage = defineOperation({
     };
   },
 
-  render: ({ problems, causes }) => [
+  render: ({ problems, causes, next }) => [
     heading('Problems outside any test'),
     list(problems.map(({ suite, kind, message }) => [toned('bad', `${suite ? `${suite} ` : ''}${kind}: `), message])),
     ...causes.flatMap((cause) => [
@@ -95,10 +100,11 @@ export const triage = defineOperation({
         [cause.testCount > 1 ? `${cause.testCount} tests` : 'Test']: namesOf(cause.tests, cause.testCount),
         Why: cause.evidence.join(' '),
         Bug: cause.bug && bugLine(cause.bug),
-        Next: cause.next,
         Cause: toned('muted', cause.id),
       }),
     ]),
+    heading('Next'),
+    list(Object.keys(TONES).flatMap((verdict) => next[verdict as Verdict] ?? [])),
   ],
 
   tone: ({ outcome, counts }) => (outcome !== 'passed' ? 'bad' : counts.flaky + counts.outage > 0 ? 'warn' : 'good'),
@@ -109,10 +115,9 @@ interface CauseView extends Omit<Cause, 'fingerprints' | 'error' | 'firstBad' | 
   readonly firstBad?: BriefRef;
   readonly lastGood?: BriefRef;
   readonly bug?: KnownBug;
-  readonly next: string;
 }
 
-function causeView(cause: Cause, bug: KnownBug | undefined, call: Call): CauseView {
+function causeView(cause: Cause, bug: KnownBug | undefined): CauseView {
   const { id, verdict, confidence, leaning, title, tests, evidence, firstBad, lastGood } = cause;
   const lasting = verdict !== 'flaky';
   return {
@@ -127,20 +132,25 @@ function causeView(cause: Cause, bug: KnownBug | undefined, call: Call): CauseVi
     lastGood: lasting && lastGood ? briefRef(lastGood) : undefined,
     evidence,
     bug,
-    next: nextStep(cause, bug, call),
   };
 }
 
-function nextStep({ verdict, firstBad, lastGood }: Cause, bug: KnownBug | undefined, call: Call): string {
-  const rerun = call.nameOf('rerun_failures');
-  if (verdict === 'undecided') return `Settle it with ${rerun}.`;
-  if (verdict === 'outage') return `Check the service or machine, then confirm with ${rerun}.`;
-  if (verdict === 'flaky') return `${call.nameOf('find_flaky_tests')} suggests a fix.`;
-  const file = bug ? '' : `; file it with ${call.nameOf('create_jira_bug')}`;
-  if (lastGood?.commit && firstBad.commit && lastGood.commit !== firstBad.commit) {
-    return `${call.nameOf('detect_regressions')} ranks the commits and ${call.nameOf('find_culprit')} proves one${file}.`;
+/** What to do about the causes with this one's verdict. */
+function nextStep({ verdict, firstBad, lastGood }: Cause, failures: readonly JudgedFailure[], call: Call): string {
+  const [rerun, bisect] = [call.nameOf('rerun_failures'), call.nameOf('find_culprit')];
+  if (verdict === 'outage') return `Outage: check the service or machine, then confirm with ${rerun}.`;
+  if (verdict === 'flaky') return `Flaky: ${call.nameOf('find_flaky_tests')} suggests fixes.`;
+  if (verdict === 'undecided') {
+    const most = failures.reduce((n, one) => (one.verdict === verdict ? Math.max(n, one.rerunsToSettle) : n), 0);
+    return most > 0
+      ? `Undecided: settle it with ${rerun}. One pass on the same code clears it; ${plural(most, 'failure')} in a row would rule out a flake.`
+      : `Undecided: try ${rerun}. If it still fails, ${bisect} shows whether older commits now fail too.`;
   }
-  return `Read the error with ${call.nameOf('get_failure_details')}${file}.`;
+  const hasRange = lastGood?.commit && firstBad.commit && lastGood.commit !== firstBad.commit;
+  const first = hasRange
+    ? `${call.nameOf('detect_regressions')}${firstBad.branch === lastGood.branch ? '' : ' for this branch'} ranks the suspect commits and ${bisect} proves one`
+    : `${call.nameOf('get_failure_details')} shows the whole error`;
+  return `Regression: ${first}; ${call.nameOf('create_jira_bug')} files the bug.`;
 }
 
 function summaryOf(triages: readonly Triage[]): string {
@@ -159,8 +169,8 @@ function summaryOf(triages: readonly Triage[]): string {
 function sentenceOf({ run, causes, failures }: Triage): string {
   const tally = Object.entries(TALLY).flatMap(([verdict, words]) => {
     const count = failures.filter((failure) => failure.verdict === verdict).length;
-    return count === 0 ? [] : `${count.toLocaleString('en-US')} ${words}`;
+    return count === 0 ? [] : `${grouped(count)} ${words}`;
   });
-  const judged = causes.length > 0 ? ` ${plural(causes.length, 'cause')}: ${tally.join(', ')}.` : '';
+  const judged = causes.length > 0 ? ` Verdicts: ${tally.join(', ')}, from ${plural(causes.length, 'cause')}.` : '';
   return `${runSentence(runSubject(run), run)}${judged}`;
 }
