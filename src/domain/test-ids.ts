@@ -26,7 +26,10 @@ let runs = 0;
 function holderOf(id: string): Holder {
   let holder = holders.get(id);
   if (holder) return holder;
-  holders.set(id, (holder = { id, classname: undefined, name: undefined, project: undefined, run: 0, next: undefined }));
+  holders.set(
+    id,
+    (holder = { id, classname: undefined, name: undefined, project: undefined, run: 0, next: undefined }),
+  );
   return holder;
 }
 

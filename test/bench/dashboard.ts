@@ -29,7 +29,10 @@ async function serve(root: string) {
 async function timeToInteractive(browser, url: string, selectors: string[]) {
   const page = await browser.newPage();
   // Allure's page calls an analytics service, which is neither contacted nor waited for.
-  await page.route((address) => address.hostname !== '127.0.0.1', (route) => route.abort());
+  await page.route(
+    (address) => address.hostname !== '127.0.0.1',
+    (route) => route.abort(),
+  );
   const ms = await timed(async () => {
     await page.goto(url, { waitUntil: 'commit' });
     await page.waitForFunction((all) => all.every((selector) => document.querySelector(selector)), selectors);
@@ -70,14 +73,20 @@ try {
   });
   const origin = `http://127.0.0.1:${server.address().port}`;
   const ready = await race(rounds, {
-    whyred: () => timeToInteractive(browser, `${origin}/.whyred/output/dashboard.html`, ['input', '.grid-row svg[role]']),
+    whyred: () =>
+      timeToInteractive(browser, `${origin}/.whyred/output/dashboard.html`, ['input', '.grid-row svg[role]']),
     allure: () => timeToInteractive(browser, `${origin}/allure/index.html`, ['input', '[data-testid^="tree-"]']),
   });
   const bytes = { whyred: bytesIn(join(root, '.whyred/output')), allure: bytesIn(join(root, 'allure')) };
 
   const megabytes = (size) => `${(size / 1e6).toFixed(2)} MB`;
-  const row = (name, { whyred, allure }, format, target = '') =>
-    [name, format(whyred), format(allure), `${(allure / whyred).toFixed(1)}x`, target];
+  const row = (name, { whyred, allure }, format, target = '') => [
+    name,
+    format(whyred),
+    format(allure),
+    `${(allure / whyred).toFixed(1)}x`,
+    target,
+  ];
   printTable(
     ['5,000 tests', 'whyred, 100 runs', 'Allure, 1 run', 'Ratio', 'Target'],
     [

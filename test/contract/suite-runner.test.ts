@@ -23,7 +23,15 @@ const unmasked = (text) => text;
 const idsOf = (results) => results.map(({ id }) => id).sort();
 
 function fakeCases() {
-  const test = (name, more = {}) => ({ classname: 'cart', file: 'cart', group: 'cart', name, status: 'passed', durationMs: 1, ...more });
+  const test = (name, more = {}) => ({
+    classname: 'cart',
+    file: 'cart',
+    group: 'cart',
+    name,
+    status: 'passed',
+    durationMs: 1,
+    ...more,
+  });
   return [
     ...['adds', ...ODD_NAMES].map((name) => test(name)),
     test('breaks', { status: 'failed', error: { message: 'boom' } }),
@@ -32,7 +40,13 @@ function fakeCases() {
   ];
 }
 
-const FAKE = { present: true, fake: true, files: {}, suite: () => ({ runner: 'jest' }), lacks: ['retries', 'attachments', 'processes'] };
+const FAKE = {
+  present: true,
+  fake: true,
+  files: {},
+  suite: () => ({ runner: 'jest' }),
+  lacks: ['retries', 'attachments', 'processes'],
+};
 
 let webdriver;
 beforeAll(async () => (webdriver = await startWebDriver()));
@@ -61,12 +75,15 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
     beforeAll(async () => {
       dir = withPackages(project.files);
       suite = { name: 'shop', cwd: dir, ...project.suite(webdriver.url) };
-      runner = project.fake ? fakeSuiteRunner(fakeCases()) : createProcessRunner({ reader: reportReader, workspace: createWorkspace(dir), env: cleanEnv(), assetsDir });
+      runner = project.fake
+        ? fakeSuiteRunner(fakeCases())
+        : createProcessRunner({ reader: reportReader, workspace: createWorkspace(dir), env: cleanEnv(), assetsDir });
       whole = await run();
       if (project.fake) return;
       if (project.ci) await shell(suite.command);
       const reports = [];
-      for (const file of await reportReader.find(join(dir, project.ci ?? 'ci.xml'))) reports.push(...(await reportReader.read(file)).reports);
+      for (const file of await reportReader.find(join(dir, project.ci ?? 'ci.xml')))
+        reports.push(...(await reportReader.read(file)).reports);
       fromCi = assembleRun({}, reportReader.combine(reports), unmasked).results;
     });
 
@@ -82,13 +99,16 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
       expect([status, ...attempts.map((each) => each.status)]).toEqual(['flaky', 'failed', 'passed']);
     });
 
-    itWith('processes')("leaves the project's files alone and its reporter at work, and gives the ids that CI gives", () => {
-      for (const [name, content] of Object.entries(project.files)) {
-        const text = readFileSync(join(dir, name), 'utf8');
-        expect(typeof content === 'string' ? text : JSON.parse(text)).toEqual(content);
-      }
-      expect(idsOf(whole.results)).toEqual(idsOf(fromCi));
-    });
+    itWith('processes')(
+      "leaves the project's files alone and its reporter at work, and gives the ids that CI gives",
+      () => {
+        for (const [name, content] of Object.entries(project.files)) {
+          const text = readFileSync(join(dir, name), 'utf8');
+          expect(typeof content === 'string' ? text : JSON.parse(text)).toEqual(content);
+        }
+        expect(idsOf(whole.results)).toEqual(idsOf(fromCi));
+      },
+    );
 
     it('selects exactly, whatever the names hold, and tells namesakes apart', async () => {
       const odd = whole.results.filter(({ name }) => !/adds|breaks|skips|wobbles|hangs|elsewhere/.test(name));
@@ -126,7 +146,6 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
     });
 
     itWith('odd names')('takes a filter as text, never as an option or a pattern', async () => {
-
       const { outcome, totals } = await run({ filter: '--version' });
       expect([outcome, totals.tests]).toEqual(['passed', 2]);
       expect((await run({ filter: '$5.00 (NET' })).totals).toMatchObject({ tests: 1, passed: 1 });

@@ -18,7 +18,11 @@ describe('questions about runs', () => {
   });
 
   it('lists the newest runs for one that is unknown', async () => {
-    expect(await ask('show', '77')).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('r2 (build 2, main)') });
+    expect(await ask('show', '77')).toMatchObject({
+      code: 2,
+      stdout: '',
+      stderr: expect.stringContaining('r2 (build 2, main)'),
+    });
   });
 
   it('compares, and calls a silenced failure no fix', async () => {
@@ -34,12 +38,17 @@ describe('questions about runs', () => {
   it('takes a whole name for that test, and a part for the failing one', async () => {
     expect((await ask('failure', 'pays')).json).toMatchObject({ id: 'shop::pays', status: 'passed' });
     expect((await ask('failure', 'pay')).json).toMatchObject({ id: 'shop::pays twice', message: 'charged 2 times' });
-    expect((await ask('failure', 'shop › refunds')).json.summary).toMatch(/failed in build 1.*Since then it passed in build 2/);
+    expect((await ask('failure', 'shop › refunds')).json.summary).toMatch(
+      /failed in build 1.*Since then it passed in build 2/,
+    );
     expect((await ask('failure', 'nothing')).stderr).toContain('Failing now: shop::pays twice');
   });
 
   it("gives a test's history", async () => {
-    expect((await ask('history', 'refunds')).json).toMatchObject({ strip: 'F.', runs: [{ build: '2' }, { message: 'declined' }] });
+    expect((await ask('history', 'refunds')).json).toMatchObject({
+      strip: 'F.',
+      runs: [{ build: '2' }, { message: 'declined' }],
+    });
   });
 });
 
@@ -47,13 +56,22 @@ describe('the command line', () => {
   const dir = scratch();
 
   it('suggests the command or flag that was meant', async () => {
-    expect(await cli(dir, ['triag'])).toMatchObject({ code: 2, stderr: expect.stringContaining('Did you mean triage?') });
-    expect(await cli(dir, ['flaky', '--windw', '3'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--window') });
+    expect(await cli(dir, ['triag'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('Did you mean triage?'),
+    });
+    expect(await cli(dir, ['flaky', '--windw', '3'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--window'),
+    });
     expect((await cli(dir, ['flaky', '--window', 'many'])).stderr).toContain('--window: ');
   });
 
   it('gives an example in help', async () => {
-    expect(await cli(dir, ['compare', '--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('Example:\n  whyred compare') });
+    expect(await cli(dir, ['compare', '--help'])).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('Example:\n  whyred compare'),
+    });
   });
 });
 
@@ -70,20 +88,31 @@ describe('the config', () => {
 
   it('names a mistyped setting', async () => {
     const dir = scratch({ 'whyred.config.json': { suites: [{ name: 'web', command: 'true', JunitReport: 'x' }] } });
-    expect(await cli(dir, ['suites'])).toMatchObject({ code: 2, stderr: expect.stringContaining('"JunitReport" in suites[0]') });
+    expect(await cli(dir, ['suites'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('"JunitReport" in suites[0]'),
+    });
   });
 
   it('opens a folder outside the workspace only when the user names the config', async () => {
     const dir = scratch({ 'app/whyred.config.json': { reports: '../reports' }, ...builds([{ pays: true }]) });
-    expect(await cli(join(dir, 'app'), ['runs'])).toMatchObject({ code: 2, stderr: expect.stringContaining('--config') });
-    expect((await cli(dir, ['runs', '--json'], { env: { MCP_TESTS_CONFIG: 'app/whyred.config.json' } })).json.runs).toHaveLength(1);
+    expect(await cli(join(dir, 'app'), ['runs'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--config'),
+    });
+    expect(
+      (await cli(dir, ['runs', '--json'], { env: { MCP_TESTS_CONFIG: 'app/whyred.config.json' } })).json.runs,
+    ).toHaveLength(1);
     const server = await mcp(dir, { args: ['app/whyred.config.json'] });
     const { data } = await server.call('get_test_results', { path: '../reports' }).finally(server.close);
     expect(data.outcome).toBe('passed');
   });
 
   it('takes variables from an env file only when asked', async () => {
-    const dir = scratch({ '.env': Buffer.from('\ufeffQA_REPORTS_DIR=nights\r\n', 'utf16le'), 'nights/a.xml': junitXml({ pays: true }) });
+    const dir = scratch({
+      '.env': Buffer.from('\ufeffQA_REPORTS_DIR=nights\r\n', 'utf16le'),
+      'nights/a.xml': junitXml({ pays: true }),
+    });
     expect((await cli(dir, ['runs', '--json'])).json.runs).toHaveLength(0);
     expect((await cli(dir, ['runs', '--json', '--env-file', '.env'])).json.runs).toHaveLength(1);
   });
@@ -111,7 +140,11 @@ it('demo runs a real suite and finds what was planted', async () => {
   expect(code).toBe(0);
   expect(run.totals).toMatchObject({ passed: 3, failed: 1 });
   expect(triage.causes.map(({ verdict, testCount }) => [verdict, testCount])).toEqual(
-    expect.arrayContaining([['regression', 3], ['outage', 10], ['flaky', 1]]),
+    expect.arrayContaining([
+      ['regression', 3],
+      ['outage', 10],
+      ['flaky', 1],
+    ]),
   );
   expect(flaky.tests).toHaveLength(3);
   expect(slow.degrading.map(({ id }) => id)).toEqual(['search::rebuilds the index']);

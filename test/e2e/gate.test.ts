@@ -13,7 +13,9 @@ function project() {
     '.gitignore': 'next.txt\nout.xml\n',
     'app.js': '1',
     'suite.sh': 'cp next.txt out.xml && ! grep -q "<failure" out.xml',
-    'whyred.config.json': { suites: [{ name: 'web', command: 'sh suite.sh', junitReport: 'out.xml', grepFlag: '--grep' }] },
+    'whyred.config.json': {
+      suites: [{ name: 'web', command: 'sh suite.sh', junitReport: 'out.xml', grepFlag: '--grep' }],
+    },
   });
   return {
     dir,
@@ -100,7 +102,8 @@ it('excuses a quarantined test only in its known way, and only until it expires'
 it('says when a quarantined test has earned its release', async () => {
   const flaky = Array.from({ length: 12 }, (_, i) => ({ pays: i % 3 === 1 ? FLAKE : true }));
   const dir = scratch({ ...builds(flaky), 'whyred.config.json': { reports: 'reports' } });
-  const quarantine = async (...args) => (await cli(dir, ['quarantine', ...args, '--enable-writes', '--json'])).json.tests[0];
+  const quarantine = async (...args) =>
+    (await cli(dir, ['quarantine', ...args, '--enable-writes', '--json'])).json.tests[0];
   const held = await quarantine('pays', '--reason', 'races', '--owner', 'web team');
   expect(held).toMatchObject({ state: 'held', cleanPasses: 1 });
   writeFiles(dir, builds([...flaky, ...Array(held.passesToRelease - 1).fill({ pays: true })]));
@@ -108,7 +111,9 @@ it('says when a quarantined test has earned its release', async () => {
 });
 
 describe('in CI', () => {
-  const job = (pipeline, more = {}) => ({ env: { GITLAB_CI: 'true', CI_COMMIT_SHA: 'ab'.repeat(20), CI_PIPELINE_ID: pipeline, ...more } });
+  const job = (pipeline, more = {}) => ({
+    env: { GITLAB_CI: 'true', CI_COMMIT_SHA: 'ab'.repeat(20), CI_PIPELINE_ID: pipeline, ...more },
+  });
 
   it('waits for every shard, and lets no earlier pipeline stand in', async () => {
     const dir = scratch({ 'a/r.xml': junitXml({ pays: true }), 'b/r.xml': junitXml({ ships: true }) });

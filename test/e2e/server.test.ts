@@ -44,11 +44,19 @@ it('runs a suite, says why it is red, and drafts the bug', async () => {
   expect((await call('get_test_results', { suite: 'web' })).data.outcome).toBe('failed');
   expect((await call('list_runs')).data.runs.map(({ outcome }) => outcome)).toEqual(['failed', 'passed']);
   expect((await call('triage')).data.failures).toMatchObject([{ id: 'shop::applies a coupon' }]);
-  expect((await call('get_failure_details', { testName: 'COUPON' })).data.message).toBe('total was 90, password=[masked]');
+  expect((await call('get_failure_details', { testName: 'COUPON' })).data.message).toBe(
+    'total was 90, password=[masked]',
+  );
 
-  const bug = await call('create_jira_bug', { summary: 'Coupons are ignored', description: 'Seen today.', testName: 'coupon' });
+  const bug = await call('create_jira_bug', {
+    summary: 'Coupons are ignored',
+    description: 'Seen today.',
+    testName: 'coupon',
+  });
   expect(bug.isError).toBe(false);
-  const drafts = readdirSync(join(dir, '.whyred/drafts')).map((name) => readFileSync(join(dir, '.whyred/drafts', name), 'utf8'));
+  const drafts = readdirSync(join(dir, '.whyred/drafts')).map((name) =>
+    readFileSync(join(dir, '.whyred/drafts', name), 'utf8'),
+  );
   expect(drafts).toEqual([expect.stringContaining('total was 90')]);
 });
 
@@ -64,7 +72,10 @@ describe('the tool list', () => {
     const { client, call, dir } = await serve(suite({ go: '' }), { args: ['--read-only', '--enable-writes'] });
     const { tools } = await client.listTools();
     expect(tools.filter((tool) => !tool.annotations.readOnlyHint)).toEqual([]);
-    expect(await call('run_tests', { suite: 'web' })).toMatchObject({ isError: true, text: expect.stringContaining('--read-only') });
+    expect(await call('run_tests', { suite: 'web' })).toMatchObject({
+      isError: true,
+      text: expect.stringContaining('--read-only'),
+    });
     expect(existsSync(join(dir, 'pid'))).toBe(false);
   });
 
@@ -101,20 +112,37 @@ describe('a fault', () => {
 });
 
 it('keeps every reply within 8 KB, for 500 failures and a 1 MB message', async () => {
-  const failures = Object.fromEntries(Array.from({ length: 500 }, (_, i) => [`case ${i}`, `wrong ${'abcdefghij'[i % 10].repeat(3 + (i % 47))}`]));
+  const failures = Object.fromEntries(
+    Array.from({ length: 500 }, (_, i) => [`case ${i}`, `wrong ${'abcdefghij'[i % 10].repeat(3 + (i % 47))}`]),
+  );
   const report = junitXml({ huge: 'é"'.repeat(500_000), ...failures });
   const { call } = await serve(suite({ go: '', 'next.txt': report }));
   const calls = [
     ['run_tests', { suite: 'web' }],
     ['run_tests', { suite: 'web' }],
-    ...['triage', 'get_run_summary', 'compare_runs', 'get_failure_clusters', 'detect_regressions', 'generate_quality_report'].map((tool) => [tool, {}]),
+    ...[
+      'triage',
+      'get_run_summary',
+      'compare_runs',
+      'get_failure_clusters',
+      'detect_regressions',
+      'generate_quality_report',
+    ].map((tool) => [tool, {}]),
     ['get_failure_details', { testName: 'huge' }],
   ];
   for (const [tool, input] of calls) {
     const { bytes, isError, text } = await call(tool, input);
-    expect({ tool, isError, fits: bytes <= 8000, whole: !text.includes('too large') }).toEqual({ tool, isError: false, fits: true, whole: true });
+    expect({ tool, isError, fits: bytes <= 8000, whole: !text.includes('too large') }).toEqual({
+      tool,
+      isError: false,
+      fits: true,
+      whole: true,
+    });
   }
-  expect((await call('get_run_summary', { cursor: '499' })).data.failures.map(({ id }) => id)).toEqual(['shop::case 498', 'shop::case 499']);
+  expect((await call('get_run_summary', { cursor: '499' })).data.failures.map(({ id }) => id)).toEqual([
+    'shop::case 498',
+    'shop::case 499',
+  ]);
 });
 
 describe('long work', () => {
@@ -151,7 +179,11 @@ describe('long work', () => {
   it('sends progress, and is cancelled with its request', async () => {
     const { call, dir } = await serve(suite());
     const [controller, messages] = [new AbortController(), []];
-    const reply = call('run_tests', { suite: 'web' }, { signal: controller.signal, onprogress: ({ message }) => messages.push(message) });
+    const reply = call(
+      'run_tests',
+      { suite: 'web' },
+      { signal: controller.signal, onprogress: ({ message }) => messages.push(message) },
+    );
     const pid = await pidOfSuite(dir);
     controller.abort();
     await expect(reply).rejects.toThrow();
@@ -186,9 +218,13 @@ it('serves runs and the config as resources, and tells subscribers of a new run'
 });
 
 it('offers prompts that name only listed tools', async () => {
-  const textOf = async ({ client }) => (await client.getPrompt({ name: 'triage_failures', arguments: { suite: 'web' } })).messages[0].content.text;
+  const textOf = async ({ client }) =>
+    (await client.getPrompt({ name: 'triage_failures', arguments: { suite: 'web' } })).messages[0].content.text;
   const server = await serve();
-  expect((await server.client.listPrompts()).prompts.map(({ name }) => name)).toEqual(['triage_failures', 'nightly_triage']);
+  expect((await server.client.listPrompts()).prompts.map(({ name }) => name)).toEqual([
+    'triage_failures',
+    'nightly_triage',
+  ]);
   expect(await textOf(server)).toMatch(/run_tests for the suite "web"[^]*rerun_failures[^]*create_jira_bug/);
   expect(await textOf(await serve({}, { args: ['--read-only'] }))).not.toMatch(/run_tests|create_jira_bug/);
 });

@@ -3,10 +3,17 @@ const escape = (text) => String(text).replace(/[&<>"]/g, (character) => `&#${cha
 /** A JUnit report of class `shop`. A test's value is true for a pass, null for a skip, or its failure's message. */
 export function junitXml(tests: Record<string, true | null | string>, properties = {}) {
   const cases = Object.entries(tests).map(([name, result]) => {
-    const body = result === true ? '' : result === null ? '<skipped message="not yet"/>' : `<failure message="${escape(result)}"/>`;
+    const body =
+      result === true
+        ? ''
+        : result === null
+          ? '<skipped message="not yet"/>'
+          : `<failure message="${escape(result)}"/>`;
     return `<testcase classname="shop" name="${escape(name)}" time="0.5">${body}</testcase>`;
   });
-  const listed = Object.entries(properties).map(([name, value]) => `<property name="${name}" value="${escape(value)}"/>`);
+  const listed = Object.entries(properties).map(
+    ([name, value]) => `<property name="${name}" value="${escape(value)}"/>`,
+  );
   return `<testsuite name="shop"><properties>${listed.join('')}</properties>${cases.join('\n')}</testsuite>`;
 }
 

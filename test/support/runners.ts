@@ -11,7 +11,10 @@ export const MAVEN_REPOSITORY = '/usr/share/maven-repo';
 
 export const hasPackage = (name: string) => existsSync(join(PACKAGES, name));
 export const hasPytest = spawnSync(PYTHON, ['-c', 'import pytest, xdist, pytest_rerunfailures']).status === 0;
-export const hasMaven = ['/usr/bin/mvn', ...['org/testng', 'org/junit/jupiter'].map((path) => join(MAVEN_REPOSITORY, path))].every(existsSync);
+export const hasMaven = [
+  '/usr/bin/mvn',
+  ...['org/testng', 'org/junit/jupiter'].map((path) => join(MAVEN_REPOSITORY, path)),
+].every(existsSync);
 
 /** A project in which the JavaScript runners are installed. */
 export function withPackages(files = {}) {
@@ -29,7 +32,8 @@ export function mavenCommand() {
 }
 
 export function pom(group: string, artifact: string, version: string) {
-  const plugin = (name, version) => `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
+  const plugin = (name, version) =>
+    `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`;
   return `<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
     <properties><maven.compiler.release>11</maven.compiler.release><project.build.sourceEncoding>UTF-8</project.build.sourceEncoding></properties>
     <dependencies><dependency><groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version></dependency></dependencies>

@@ -43,7 +43,9 @@ const signatures = new WeakMap<TestError, Signature>();
 export function signatureOf(error: TestError): Signature {
   let signature = signatures.get(error);
   if (!signature) {
-    const { pattern, kind, generic } = readMessage(`${error.type ?? ''}\0${error.message.trim() || (error.stack ?? '')}`);
+    const { pattern, kind, generic } = readMessage(
+      `${error.type ?? ''}\0${error.message.trim() || (error.stack ?? '')}`,
+    );
     const top = projectFrames(error.stack || error.message, 1)[0];
     signatures.set(error, (signature = { pattern, kind, generic, top }));
   }

@@ -145,7 +145,9 @@ export function flakesOf(suites: readonly SuiteHealth[]): RankedFlake[] {
 
 /** The flakes that still strike and that no quarantine covers, the worst first. One that is now broken needs a fix instead. */
 export function flakesToQuarantine({ suites, quarantine }: HealthReport): RankedFlake[] {
-  const broken = new Set(findingsOf(suites, 'regression').flatMap(({ suite, tests }) => tests.map((id) => `${suite} ${id}`)));
+  const broken = new Set(
+    findingsOf(suites, 'regression').flatMap(({ suite, tests }) => tests.map((id) => `${suite} ${id}`)),
+  );
   return flakesOf(suites).filter(
     ({ suite, id, passesSince, passesToConfirmFix }) =>
       passesSince < passesToConfirmFix && !broken.has(`${suite} ${id}`) && !isQuarantined(quarantine, suite, id),

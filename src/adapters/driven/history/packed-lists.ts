@@ -58,4 +58,3 @@ export function* unpackList<T>(packed: Bytes): Generator<T> {
     yield* JSON.parse(lines.toString('utf8', start, end)) as T[];
   }
 }
-

@@ -82,7 +82,12 @@ function detailOf(result: TestResult, gap: number, moved: boolean, renamed: bool
     name: renamed ? result.name : undefined,
     error: failed ? undefined : result.error,
     output: failed ? result.output : undefined,
-    line, attempts, attachments, skipReason, tags, selector,
+    line,
+    attempts,
+    attachments,
+    skipReason,
+    tags,
+    selector,
   };
 }
 

@@ -97,7 +97,12 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
         keepTests = numbered.keep;
         const number = row?.number ?? head.last_run + 1;
         const stamp = randomUUID();
-        const values = { stamp, ...rowOf({ ...record.run, key }), parts: packList(record.parts), ...packResults(record.results, numbered.numbers) };
+        const values = {
+          stamp,
+          ...rowOf({ ...record.run, key }),
+          parts: packList(record.parts),
+          ...packResults(record.results, numbered.numbers),
+        };
         await (
           row
             ? db.updateTable('whyred_runs').set(values).where('project', '=', project).where('number', '=', number)

@@ -46,7 +46,11 @@ const answers = new WeakMap<Analysis, Map<string, unknown>>();
 
 /** An assistant pages through one answer in several calls. */
 function once<T>(analysis: Analysis, question: string, answer: () => T): T {
-  return entry(entry(answers, analysis, () => new Map<string, unknown>()), question, answer) as T;
+  return entry(
+    entry(answers, analysis, () => new Map<string, unknown>()),
+    question,
+    answer,
+  ) as T;
 }
 
 export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Analyst {
@@ -176,8 +180,9 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
 
     async flaky(selection) {
       const found = await perSuite(selection, async (span) => {
- const analysis = await analysisOf(span);
- return once(analysis, `flaky ${selection.branch ?? ''}`, () => flakesOf(analysis, selection.branch));});
+        const analysis = await analysisOf(span);
+        return once(analysis, `flaky ${selection.branch ?? ''}`, () => flakesOf(analysis, selection.branch));
+      });
       return found.flat().sort(byScore);
     },
 
@@ -189,8 +194,9 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
 
     async clusters(selection) {
       const found = await perSuite(selection, async (span) => {
- const analysis = await analysisOf(span);
- return once(analysis, `clusters ${selection.branch ?? ''}`, () => clustersOf(analysis, selection.branch));});
+        const analysis = await analysisOf(span);
+        return once(analysis, `clusters ${selection.branch ?? ''}`, () => clustersOf(analysis, selection.branch));
+      });
       return found.flat().sort(byWeight);
     },
 
