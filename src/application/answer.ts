@@ -74,7 +74,7 @@ export function cutToSize(answer: Answer, caps: Caps, origin: 'cli' | 'mcp'): Re
   const whole = operation.command ? `"whyred ${operation.command} --json" prints all` : 'ask for less';
   const omitted = [
     nextCursor &&
-      `${all.length - end} more in ${operation.list}: ${origin === 'cli' ? `raise --limit, or pass --cursor ${end}` : `call ${operation.tool} with cursor "${end}"`}.`,
+      `Showing ${offset + 1} to ${end} of ${all.length}. For more, ${origin === 'cli' ? `raise --limit, or pass --cursor ${end}` : `call ${operation.tool} with cursor "${end}"`}.`,
     rest.length > 0 && `Left out: ${rest.slice(0, 6).join(', ')}; ${whole}.`,
   ].filter(Boolean);
   return { ...Object.fromEntries(entries), ...(omitted.length > 0 && { omitted: omitted.join(' '), nextCursor }) };

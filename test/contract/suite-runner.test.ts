@@ -132,7 +132,7 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
 
     it('runs the whole file of a test', async () => {
       const { results } = await run({ filesOf: named('elsewhere') });
-      expect(idsOf(results)).toEqual(expect.arrayContaining(idsOf([named('adds')[1], ...named('elsewhere')])));
+      expect([...named('adds', results), ...named('elsewhere', results)]).toHaveLength(2);
       expect(named('breaks', results)).toEqual([]);
     });
 

@@ -13,7 +13,7 @@ import { HISTORY_STORE } from '../../ports/history-store.js';
 import type { Resolved } from '../../ports/token.js';
 import { common } from '../arguments.js';
 import { HISTORY_READER } from '../history/history-reader.js';
-import { findTest } from '../history/runs/find-test.js';
+import { ambiguous, findTest } from '../history/runs/find-test.js';
 import { ANALYST } from '../history/verdicts/analyst.js';
 import type { Call } from '../operation.js';
 import { SUITE_SERVICE } from '../suites/running/suite-service.js';
@@ -90,13 +90,17 @@ async function suspectsOf(cause: Cause, { stack }: TestError, { git }: Deps): Pr
 }
 
 async function byTest({ testName, suite, run: selected }: Subject, deps: Deps, call: Call): Promise<Located> {
-  const { run, result } = await findTest(deps, { suite, run: selected }, testName!);
+  const { run, result, others } = await findTest(deps, { suite, run: selected }, testName!, { anyFailing: true });
   const testId = result.id;
   // A rerun is evidence about the run that it repeats, not another occurrence.
   const repeated = run.rerunOf === undefined ? [] : await deps.store.listRuns({ id: run.rerunOf });
   for (const candidate of [...repeated, run]) {
     const cause = (await deps.analyst.triage(candidate)).causes.find(({ tests }) => tests.includes(testId));
-    if (cause) return { run: candidate, cause, testId };
+    if (!cause) continue;
+    // A name that fits several tests is clear enough when they share their cause.
+    const sameCause = new Set(cause.tests);
+    if (!others.every((id) => sameCause.has(id))) throw ambiguous(testName!, [testId, ...others], 'failing test');
+    return { run: candidate, cause, testId };
   }
   throw new WhyredError(
     'input',

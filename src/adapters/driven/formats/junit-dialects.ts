@@ -4,7 +4,7 @@ import { errorOf, fold, testCase, together } from './cases.js';
 import { child, type XmlElement } from './format.js';
 
 /** Producers whose repeated names mean something. From any other, a repeated name is another test. */
-type Producer = 'go' | 'pytest' | 'testng' | 'xcpretty';
+type Producer = 'go' | 'pytest' | 'testng' | 'wdio' | 'xcpretty';
 
 export interface Suite {
   readonly name: string;
@@ -57,7 +57,7 @@ export function noteProperty(suite: Suite, key: string, value: string): void {
   else if (key === 'file') suite.file ??= value.replace(/^file:\/\/(\.\/)?/, '');
   else if (/^(device|browser)([._]?name)?$/i.test(key)) suite.project ??= value;
   else if (key === 'capabilities' && value) {
-    // WebdriverIO
+    suite.producer = 'wdio';
     suite.classPrefix = `${value}.`;
     suite.project = webdriverProject(value);
   }
@@ -78,9 +78,11 @@ export function identify(
   }
   // Without a class, the suite is all that tells same-named tests apart. pytest has one suite for everything.
   const classname = attributes.classname || attributes.class || (suite.producer === 'pytest' ? '' : suite.name);
+  const name = without(suite.namePrefix, attributes.name ?? '');
   return {
     classname: without(suite.classPrefix, classname),
-    name: without(suite.namePrefix, attributes.name ?? ''),
+    // node:test, which calls every class "test", escapes quotes twice.
+    name: classname === 'test' ? name.replaceAll('&quot;', '"') : name,
     project: suite.project,
   };
 }
@@ -124,6 +126,16 @@ const REPEATS: Readonly<Record<Producer, (same: TestCase[]) => TestCase[]>> = {
     // With several results the name belongs to data rows, and nothing says which row a skip was.
     if (ran.length !== 1) return same;
     return [fold([...same.filter((each) => each !== ran[0]).map(asFailedAttempt), ran[0]!])];
+  },
+  // A failed attempt is written as a skip with a stack, just before the next attempt.
+  wdio(same) {
+    const tests: TestCase[] = [];
+    const tries: TestCase[] = [];
+    for (const each of same) {
+      if (each.status === 'skipped' && each.skipReason) tries.push(asFailedAttempt(each));
+      else tests.push(fold([...tries.splice(0), each]));
+    }
+    return tries.length > 0 ? [...tests, fold(tries)] : tests;
   },
   xcpretty: (same) => (same.every(failed) ? [asOneFailure(same)] : same),
 };

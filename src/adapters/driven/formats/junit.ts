@@ -138,7 +138,11 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
           .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
           .map(([, path]) => out.attachment('', path.startsWith('data:') ? '' : path)),
       ],
-      skipReason: skipped && (skipped.attributes.message || skipped.text),
+      skipReason:
+        skipped &&
+        (skipped.attributes.message ||
+          skipped.text ||
+          (suite.producer === 'wdio' ? child(element, 'system-err')?.text : '')),
       tags: properties.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
     }),
   );

@@ -16,7 +16,7 @@ export interface FoundTest {
 export interface FindOptions {
   /** Look past a run in which the test passed, for the last one in which it failed. */
   readonly lastFailure?: boolean;
-  /** Take the first of several failing matches instead of refusing. Only for operations that change nothing. */
+  /** Take the first of several failing matches instead of refusing. The caller must heed `others`. */
   readonly anyFailing?: boolean;
 }
 
@@ -44,6 +44,14 @@ function bestMatches(query: string, candidates: Iterable<number>, tests: TestDir
   // A query that is a whole id or name means that test, even if it passed and a longer name failed.
   const exact = ranks.slice(0, 3).find((rank) => rank.length > 0);
   return exact ?? (ranks[3]!.length > 0 ? ranks[3]! : ranks[4]!);
+}
+
+export function ambiguous(testName: string, ids: readonly string[], noun: string): WhyredError {
+  return new WhyredError(
+    'input',
+    `"${clip(testName, 200)}" matches ${plural(ids.length, noun)}: ${someOf(ids, 8)}.`,
+    'Give more of the name, or a whole id.',
+  );
 }
 
 /**
@@ -108,13 +116,7 @@ export async function findTest(
     throw new WhyredError('input', `No recorded test matches "${clip(testName, 200)}".`, remedy);
   }
   const ids = chosen.map((test) => tests.idOf(test));
-  if (chosen.length > 1 && !(failing && anyFailing)) {
-    throw new WhyredError(
-      'input',
-      `"${clip(testName, 200)}" matches ${plural(ids.length, failing ? 'failing test' : 'test')}: ${someOf(ids, 8)}.`,
-      'Give more of the name, or a whole id.',
-    );
-  }
+  if (chosen.length > 1 && !(failing && anyFailing)) throw ambiguous(testName, ids, failing ? 'failing test' : 'test');
 
   const test = chosen[0]!;
   const holding = runs.filter((packed) => packed.tests.includes(test));

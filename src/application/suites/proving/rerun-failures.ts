@@ -154,7 +154,7 @@ export const rerunFailures = defineOperation({
           passes: passes(tally),
           passesNeeded: confirming ? needed(tally) : undefined,
           strip: stripOf(tally.statuses),
-          why: tally.missed ?? (confirming ? undefined : evidence[0]),
+          why: tally.missed ?? (confirming ? undefined : evidence.join(' ')),
           newError: tally.newError,
           withFile: tally.withFile || undefined,
         };

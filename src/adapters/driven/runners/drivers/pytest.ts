@@ -4,9 +4,10 @@ import { collectEvents } from '../events.js';
 import { functionName, pathArgument } from '../patterns.js';
 
 export const pytest: Driver = {
+  // The command may name folders of its own, which a path would only add to.
   selectByHand: (test) =>
     test.selector
-      ? pathArgument(test.selector)
+      ? [...pathArgument(test.selector), '-k', functionName(test)]
       : ['-k', `${test.classname.split('.').at(-1)} and ${functionName(test)}`],
 
   async run({ suite, request, env, plugins, launch }) {
