@@ -54,6 +54,13 @@ const bundles = await Promise.all([
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     plugins: [lightStart],
   }),
+  build({
+    ...forNode,
+    entryPoints: ['src/adapters/driven/formats/reading-thread.ts'],
+    outdir: 'dist',
+    supported: { 'dynamic-import': false },
+    plugins: [lightStart],
+  }),
   // The dashboard's script and styles, which are copied into each page that whyred writes.
   build({
     entryPoints: ['src/adapters/driven/dashboard/page/main.tsx'],

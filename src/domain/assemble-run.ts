@@ -33,8 +33,7 @@ export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: M
 }
 
 function identify(reports: readonly Report[], mask: Mask): TestResult[] {
-  const tests: TestCase[] = [];
-  for (const { cases } of reports) for (const test of cases) tests.push(test);
+  const tests = reports.length === 1 ? reports[0]!.cases : reports.flatMap(({ cases }) => cases);
   const ids = idsOf(tests);
   return tests.map((test, i) => resultOf(test, ids[i]!, mask));
 }
@@ -43,7 +42,10 @@ function identify(reports: readonly Report[], mask: Mask): TestResult[] {
 function resultOf(test: TestCase, id: string, mask: Mask): TestResult {
   const { classname, name, group, project, file, line, status, durationMs } = test;
   const result = { id, classname, name, group, project, file, line, status, durationMs };
-  if (!hasExtras(test)) return result;
+  return hasExtras(test) ? withExtras(result, test, mask) : result;
+}
+
+function withExtras(result: TestResult, test: TestCase, mask: Mask): TestResult {
   const { attempts, output, attachments, skipReason, tags, selector } = test;
   const error = test.error && cleanError(test.error, mask);
   return Object.assign(result, {

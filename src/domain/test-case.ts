@@ -61,8 +61,23 @@ export function baseId({ classname, name, project }: Pick<TestCase, 'classname' 
   return project ? `${classname}::${name} [${project}]` : `${classname}::${name}`;
 }
 
+/** Where a test belongs. Neighbours mostly share it. */
+export type Place = Pick<TestCase, 'classname' | 'group' | 'project' | 'file'>;
+
+export function isSamePlace(a: Place, b: Place): boolean {
+  return a.classname === b.classname && a.group === b.group && a.project === b.project && a.file === b.file;
+}
+
 /** Most tests just pass and have none of these. They are kept in a smaller shape, which takes the quick paths. */
-export function hasExtras({ error, attempts, output, attachments, skipReason, tags, selector }: TestCase): boolean {
+export function hasExtras({
+  error,
+  attempts,
+  output,
+  attachments,
+  skipReason,
+  tags,
+  selector,
+}: Partial<TestCase>): boolean {
   return (error ?? attempts ?? output ?? attachments ?? skipReason ?? tags ?? selector) !== undefined;
 }
 

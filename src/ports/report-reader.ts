@@ -22,6 +22,8 @@ export interface ReportReader {
   find(location: string): Promise<readonly ReportFile[]>;
   /** Tells the format by content. */
   read(file: ReportFile, signal?: AbortSignal): Promise<ReadReports>;
+  /** Gives `use` a `read` that is faster when asked for the coming files in about this order. */
+  readAhead<T>(coming: readonly ReportFile[], use: (read: ReportReader['read']) => Promise<T>): Promise<T>;
   /** Makes the reports of one run count once: drops foreign files beside real reports, and a run's second format. */
   combine(reports: readonly Report[]): readonly Report[];
 }

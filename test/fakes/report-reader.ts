@@ -7,6 +7,9 @@ export function fakeReportReader(files = {}) {
   return {
     files,
     combine,
+    readAhead(_coming, use) {
+      return use(this.read);
+    },
     async find(location) {
       const paths = Object.keys(files).filter((path) => path === location || path.startsWith(`${location}/`));
       return inNaturalOrder(paths, (path) => path).map((path) => ({

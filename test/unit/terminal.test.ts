@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import stringWidth from 'string-width';
+import stringWidth from 'fast-string-width';
 import { screenOf, toTerminal } from '../../src/adapters/driving/cli/terminal.js';
 import { code, fields, heading, list, table, text, toned } from '../../src/application/doc.js';
 

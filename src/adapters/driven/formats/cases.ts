@@ -1,7 +1,10 @@
-import type { Attempt, TestCase, TestError } from '../../../domain/test-case.js';
+import { hasExtras, type Attempt, type TestCase, type TestError } from '../../../domain/test-case.js';
 import { firstLine, plainText } from '../../../domain/text.js';
 import { NameSequence, tidyName } from './names.js';
 import { joined } from './strings.js';
+
+type Told = Omit<TestCase, 'durationMs'> & { readonly durationMs?: number };
+type Draft = { -readonly [K in keyof TestCase]: TestCase[K] };
 
 const classnames = new NameSequence();
 const names = new NameSequence();
@@ -10,9 +13,9 @@ const projects = new NameSequence();
 const files = new NameSequence();
 
 /** Builds every format's cases, so that all follow the same rules. Output is kept only where it explains a failure. */
-export function testCase(told: Omit<TestCase, 'durationMs'> & { readonly durationMs?: number }): TestCase {
+export function testCase(told: Told): TestCase {
   const { status, durationMs = 0, project, file, line = 0 } = told;
-  const built: { -readonly [K in keyof TestCase]: TestCase[K] } = {
+  const built = {
     classname: classnames.tidy(told.classname),
     name: names.tidy(told.name),
     group: groups.tidy(told.group),
@@ -22,9 +25,12 @@ export function testCase(told: Omit<TestCase, 'durationMs'> & { readonly duratio
     status,
     durationMs: durationMs > 0 && durationMs < Infinity ? durationMs : 0,
   };
+  return status === 'passed' && !hasExtras(told) ? built : withExtras(built, told);
+}
+
+function withExtras(built: Draft, told: Told): TestCase {
+  const { status, attempts, attachments, skipReason, tags, selector } = told;
   const failed = status === 'failed' || status === 'flaky';
-  const { attempts, attachments, skipReason, tags, selector } = told;
-  if (!failed && !attempts && !attachments && !skipReason && !tags && !selector) return built;
   built.error = failed ? (told.error ?? { message: 'The report gives no reason for this failure.' }) : undefined;
   built.attempts = attempts && attempts.length > 1 ? attempts : undefined;
   built.output = (failed && told.output) || undefined;

@@ -4,8 +4,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { Chunks } from './content.js';
 import { LIMITS, megabytes } from './limits.js';
 
-/** Small enough that V8 allocates each decoded chunk in its young generation. */
-const CHUNK_BYTES = 64 * 1024;
+/** Most reports fit in one, which parses fastest. Any larger, and Node would decode it to two bytes a character. */
+const CHUNK_BYTES = 960 * 1024;
 const LONGEST_TURN_MS = 20;
 let turnStarted = 0;
 

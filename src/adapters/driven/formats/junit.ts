@@ -111,41 +111,45 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
     status: statedStatus(attributes),
   };
   if (attributes.timestamp) out.metadata.time(attributes.timestamp);
-  if (children.length === 0) return testCase(plain);
+  return children.length === 0 ? testCase(plain) : withChildren(plain, element, suite, out);
+}
 
-  const named = (names: ReadonlySet<string>): XmlElement[] => children.filter((each) => names.has(each.name));
-  const [failures, flakes, reruns] = [named(FAILURES), named(FLAKES), named(RERUNS)];
+/** Apart from `caseOf`, which V8 then optimises in a tenth of the time. */
+function withChildren(plain: TestCase, element: XmlElement, suite: Suite, out: Findings): TestCase {
   const skipped = child(element, 'skipped');
-  const properties = child(element, 'properties')?.children.map(propertyOf) ?? [];
+  const properties = child(element, 'properties')?.children.map(propertyOf);
+  const failures = named(element, FAILURES);
+  const [flakes, reruns] = [named(element, FLAKES), named(element, RERUNS)];
   // node:test lets a to-do fail.
   const isTodo = skipped?.attributes.type === 'todo';
   const failed = !isTodo && (failures.length + reruns.length > 0 || (plain.status === 'failed' && !skipped));
-  const status = failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status;
-  const error = together(failures.map(failureOf));
-  const own: Attempt = { status: failed ? 'failed' : 'passed', durationMs: durationMs || undefined, error };
-  const attempts = [...flakes.map(attemptOf), own, ...reruns.map(attemptOf)];
-  const output = joined([element, ...flakes, ...reruns].map(outputOf));
+  const error = failures.length > 1 ? together(failures.map(failureOf)) : failures[0] && failureOf(failures[0]);
+  const own: Attempt = { status: failed ? 'failed' : 'passed', durationMs: plain.durationMs || undefined, error };
+  const retried = flakes.length + reruns.length > 0;
+  const attempts = retried ? [...flakes.map(attemptOf), own, ...reruns.map(attemptOf)] : undefined;
+  const output = retried ? joined([element, ...flakes, ...reruns].map(outputOf)) : outputOf(element);
   // Node 20 is slow to add fields after a spread.
   return testCase(
     Object.assign(plain, {
-      status,
-      error: attempts.findLast((attempt) => attempt.error)?.error,
+      status: failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status,
+      error: attempts ? attempts.findLast((attempt) => attempt.error)?.error : error,
       attempts,
       output,
-      attachments: [
-        ...markedAttachments([output, ...failures.flatMap(({ attributes, text }) => [attributes.message, text])], out),
-        ...properties
-          .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
-          .map(([, path]) => out.attachment('', path.startsWith('data:') ? '' : path)),
-      ],
-      skipReason:
-        skipped &&
-        (skipped.attributes.message ||
-          skipped.text ||
-          (suite.producer === 'wdio' ? child(element, 'system-err')?.text : '')),
-      tags: properties.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
+      attachments: attachmentsOf(output, failures, properties, out),
+      skipReason: skipped && skipReasonOf(skipped, suite),
+      tags: properties?.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
     }),
   );
+}
+
+function named({ children }: XmlElement, names: ReadonlySet<string>): XmlElement[] {
+  const found: XmlElement[] = [];
+  for (const each of children) if (names.has(each.name)) found.push(each);
+  return found;
+}
+
+function skipReasonOf({ attributes, text, parent }: XmlElement, suite: Suite): string | undefined {
+  return attributes.message || text || (suite.producer === 'wdio' ? child(parent!, 'system-err')?.text : undefined);
 }
 
 function statedStatus({ status, result }: XmlElement['attributes']): Status {
@@ -172,15 +176,25 @@ function attemptOf(element: XmlElement): Attempt {
   return { status: 'failed', durationMs: fromSeconds(element.attributes.time) || undefined, error: failureOf(element) };
 }
 
-function outputOf({ children }: XmlElement): string {
-  return joined(children.filter(({ name }) => OUTPUTS.has(name)).map(({ text }) => text));
+function outputOf(element: XmlElement): string {
+  const outputs = named(element, OUTPUTS);
+  return outputs.length === 0 ? '' : joined(outputs.map(({ text }) => text));
 }
 
-function markedAttachments(texts: readonly (string | undefined)[], out: Findings): Attachment[] {
-  const marked = texts.filter((text) => text?.includes('[[ATTACHMENT|'));
-  if (marked.length === 0) return [];
-  const paths = marked.flatMap((text) => [...text!.matchAll(ATTACHMENT_MARKER)].map((match) => match[1]!.trim()));
-  return [...new Set(paths)].filter(Boolean).map((path) => out.attachment('', path));
+function attachmentsOf(
+  output: string,
+  failures: readonly XmlElement[],
+  properties: readonly [string, string][] | undefined,
+  out: Findings,
+): Attachment[] | undefined {
+  let texts = output;
+  for (const { attributes, text } of failures) texts += `\n${attributes.message ?? ''}\n${text}`;
+  if (!properties && !texts.includes('[[ATTACHMENT|')) return undefined;
+  const marked = new Set([...texts.matchAll(ATTACHMENT_MARKER)].map((match) => match[1]!.trim()).filter(Boolean));
+  const listed = (properties ?? [])
+    .filter(([key]) => /^(attachment|screenshot)\d*$/.test(key))
+    .map(([, path]) => (path.startsWith('data:') ? '' : path));
+  return [...marked, ...listed].map((path) => out.attachment('', path));
 }
 
 /** Bazel, Gradle and Ant keep output per suite. It goes to a suite's only failure, when that has none of its own. */

@@ -47,6 +47,7 @@ async function readPath(path: string, reading: Reading): Promise<Report[]> {
 export const reportReader: ReportReader = {
   find: findReports,
   combine,
+  readAhead: (_coming, use) => use(reportReader.read),
   async read({ path }, signal) {
     const hash = createHash('sha1');
     const reports = await readPath(path, { hash, signal });

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { PASSED, STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } from '../../../domain/history.js';
 import type { TestRun } from '../../../domain/run.js';
-import { hasExtras, type TestResult } from '../../../domain/test-case.js';
+import { hasExtras, isSamePlace, type Place, type TestResult } from '../../../domain/test-case.js';
 import type { ResultQuery } from '../../../ports/history-store.js';
 import { damaged, ListPacker, unpackList, type Bytes } from './packed-lists.js';
 
@@ -24,12 +24,11 @@ export function unpackColumns(packed: Bytes): Columns {
   return columnsOver(bytes.buffer);
 }
 
-/** Where a test belongs. Neighbours mostly share it, so it is stored only where it changes. */
-type Place = Pick<TestResult, 'classname' | 'group' | 'project' | 'file'>;
 /** What the columns, the id and the failures do not say of a result. Most results need none. */
 interface Detail extends Partial<Omit<TestResult, keyof Place>> {
   /** How many results without a detail lie between the last detail's and this one's. */
   readonly gap?: number;
+  /** Stored only where it changes. */
   readonly at?: Place;
 }
 
@@ -46,8 +45,7 @@ export function packResults(results: readonly TestResult[], numbers: Uint32Array
   const [failures, details] = [new ListPacker<Failure>(), new ListPacker<Detail>()];
   let previous: Place | undefined;
   let gap = 0;
-  for (let i = 0; i < results.length; i++) {
-    const result = results[i]!;
+  results.forEach((result, i) => {
     const { status } = result;
     durations[i] = result.durationMs;
     statuses[i] = status === 'passed' ? PASSED : STATUS_CODE[status];
@@ -59,7 +57,7 @@ export function packResults(results: readonly TestResult[], numbers: Uint32Array
       gap = 0;
     } else gap++;
     previous = result;
-  }
+  });
   columns.writeUInt32LE(crc32(columns.subarray(4)));
   return { columns, failures: failures.end(), details: details.end() };
 }
@@ -67,10 +65,6 @@ export function packResults(results: readonly TestResult[], numbers: Uint32Array
 function failureOf({ error, attempts }: TestResult, status: Failure['status'], test: number): Failure {
   const failedAttempts = attempts?.filter((attempt) => attempt.status === 'failed').length || 1;
   return { test, status, error: error ?? { message: '' }, failedAttempts };
-}
-
-function isSamePlace(a: Place, b: Place): boolean {
-  return a.classname === b.classname && a.group === b.group && a.project === b.project && a.file === b.file;
 }
 
 function detailOf(result: TestResult, gap: number, moved: boolean, renamed: boolean): Detail {

@@ -1,6 +1,6 @@
 import pc from 'picocolors';
-import stringWidth from 'string-width';
-import wrapAnsi from 'wrap-ansi';
+import stringWidth from 'fast-string-width';
+import { wrapAnsi } from 'fast-wrap-ansi';
 import type { Block, Line, Span, Tone } from '../../../application/doc.js';
 import { plainText } from '../../../domain/text.js';
 import { oneLine, spansOf } from '../lines.js';

@@ -22,7 +22,10 @@ export interface Read extends Sketch, Listed {
 }
 
 /** Reads files that will be grouped together, within one memory allowance. */
-export function createReading(reader: ReportReader, signal: AbortSignal): (listed: Listed) => Promise<Read> {
+export function createReading(
+  reader: Pick<ReportReader, 'read' | 'combine'>,
+  signal: AbortSignal,
+): (listed: Listed) => Promise<Read> {
   const held = { tests: 0, bytes: 0 };
 
   async function load({ file, name }: Listed): Promise<{ digest: string; report: Report; foreign: boolean }> {

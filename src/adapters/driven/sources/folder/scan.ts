@@ -78,8 +78,16 @@ export async function scan(
   // What may be one job of a build waits to see whether the next folder is another.
   let waiting: Found | undefined;
   let done = 0;
-  for (const [label, files] of builds) {
-    const read = createReading(reader, work.signal);
+  const coming = builds.flatMap(([, files]) => files.map(({ file }) => file));
+  await reader.readAhead(coming, async (read) => {
+    for (const [label, files] of builds) await takeBuild(label, files, createReading({ ...reader, read }, work.signal));
+  });
+
+  async function takeBuild(
+    label: string,
+    files: readonly Listed[],
+    read: ReturnType<typeof createReading>,
+  ): Promise<void> {
     const readAloud: typeof read = (listed) => {
       work.progress({ message: 'Reading reports', done: done++, total: changed.length });
       return read(listed);

@@ -1,0 +1,76 @@
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import type { ReportFile, ReportReader } from '../../../ports/report-reader.js';
+import type { Answer } from './reading-thread.js';
+import { fromParcel } from './report-parcel.js';
+
+const MB = 2 ** 20;
+/** Less is read before a thread has warmed up. */
+const WORTH_THREADS = 12 * MB;
+/** Bounds what is read and not yet asked for, beyond a file for each thread. */
+const AHEAD = { bytes: 3 * MB, files: 200 };
+const LARGEST_FILE = 16 * MB;
+/** One thread stores about as fast as this many parse. */
+const MOST_THREADS = 3;
+
+interface Thread {
+  /** Undefined once the thread has failed, so that the file is read without it. */
+  ask(file: ReportFile): Promise<Answer | undefined>;
+  stop(): void;
+}
+
+function startThread(script: string): Thread {
+  const waiting: ((answer?: Answer) => void)[] = [];
+  let ended = false;
+  const worker = new Worker(script, { execArgv: [] })
+    .on('message', (answer: Answer) => waiting.shift()!(answer))
+    .on('error', () => {})
+    .on('exit', () => {
+      ended = true;
+      for (const resolve of waiting.splice(0)) resolve();
+    });
+  return {
+    async ask(file) {
+      if (ended) return undefined;
+      worker.postMessage(file);
+      return new Promise((resolve) => waiting.push(resolve));
+    },
+    stop: () => void worker.terminate(),
+  };
+}
+
+/** The reader, with worker threads that parse the coming files while the main thread stores the last. */
+export function withThreads(reader: ReportReader, script: string, cores = availableParallelism()): ReportReader {
+  return {
+    ...reader,
+    readAhead(coming, use) {
+      const files = coming.filter(({ size }) => size <= LARGEST_FILE);
+      if (cores < 2 || files.reduce((sum, { size }) => sum + size, 0) < WORTH_THREADS) return use(reader.read);
+      const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script));
+      const places = new Map(files.map((file, place) => [file, place]));
+      const answers = new Map<number, Promise<Answer | undefined>>();
+      let [first, next, bytes] = [0, 0, 0];
+
+      /** Takes the file's answer, forgets those that were passed over, and asks for more. */
+      function take(place: number): Promise<Answer | undefined> | undefined {
+        if (place < first) return undefined;
+        for (; first < place; first++) if (answers.delete(first)) bytes -= files[first]!.size;
+        for (next = Math.max(next, first); next < files.length; next++) {
+          if (next > first + threads.length && (bytes >= AHEAD.bytes || next - first >= AHEAD.files)) break;
+          bytes += files[next]!.size;
+          answers.set(next, threads[next % threads.length]!.ask(files[next]!));
+        }
+        const answer = answers.get(first);
+        answers.delete(first);
+        bytes -= files[first++]!.size;
+        return answer;
+      }
+
+      return use(async (file, signal) => {
+        const answer = await take(places.get(file) ?? -1);
+        signal?.throwIfAborted();
+        return answer ? { digest: answer.digest, reports: answer.parcels.map(fromParcel) } : reader.read(file, signal);
+      }).finally(() => threads.forEach(({ stop }) => stop()));
+    },
+  };
+}

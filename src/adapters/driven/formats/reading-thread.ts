@@ -1,0 +1,18 @@
+import { parentPort } from 'node:worker_threads';
+import type { ReportFile } from '../../../ports/report-reader.js';
+import { toParcel, type Parcel } from './report-parcel.js';
+import { reportReader } from './report-reader.js';
+
+export interface Answer {
+  readonly digest: string;
+  readonly parcels: readonly Parcel[];
+}
+
+// The entry of a worker thread. It answers each file in the order of asking.
+let turn = Promise.resolve();
+parentPort!.on('message', (file: ReportFile) => {
+  turn = turn.then(async () => {
+    const { digest, reports } = await reportReader.read(file);
+    parentPort!.postMessage({ digest, parcels: reports.map(toParcel) } satisfies Answer);
+  });
+});

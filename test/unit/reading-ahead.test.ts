@@ -1,0 +1,68 @@
+import { dirname, join } from 'node:path';
+import fc from 'fast-check';
+import { testCase } from '../../src/adapters/driven/formats/cases.js';
+import { withThreads } from '../../src/adapters/driven/formats/reading-ahead.js';
+import { fromParcel, toParcel } from '../../src/adapters/driven/formats/report-parcel.js';
+import { reportReader } from '../../src/adapters/driven/formats/report-reader.js';
+import { reportFiles } from '../support/many-builds.js';
+import { scratch } from '../support/scratch.js';
+import { ENTRY } from '../support/whyred.js';
+
+it('carries any report between threads unchanged', () => {
+  const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+  const place = fc.constantFrom('', 'a', 'b');
+  const told = fc.record({
+    classname: place,
+    group: place,
+    project: place,
+    file: place,
+    name: fc.oneof(fc.constantFrom('', 'two\nlines'), fc.string({ unit: 'binary' })),
+    line: optional(fc.oneof(fc.nat(), fc.maxSafeNat())),
+    durationMs: fc.double(),
+    status: fc.constantFrom('passed', 'passed', 'failed', 'flaky', 'skipped'),
+    tags: optional(fc.array(fc.string())),
+  });
+  fc.assert(
+    fc.property(fc.array(told), (tests) => {
+      const report = { file: 'r.xml', format: 'junit', cases: tests.map(testCase), problems: [], metadata: {} };
+      expect(fromParcel(toParcel(report))).toEqual(report);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+describe('a long import', () => {
+  const script = join(dirname(ENTRY), 'reading-thread.js');
+  const output = `<system-out>${'x'.repeat(1_000_000)}</system-out></testsuite>`;
+  let files;
+  beforeAll(async () => {
+    const reports = Object.entries(reportFiles(1, 16)).map(([name, xml]) => [
+      name,
+      xml.replace('</testsuite>', output),
+    ]);
+    files = await reportReader.find(scratch({ ...Object.fromEntries(reports), 'reports/build-8.xml': '<testsuite' }));
+  });
+
+  /** Checks each answer against the plain reader's, and gives the number of files that the main thread read. */
+  async function readHere(script, cores, order) {
+    let count = 0;
+    const counting = { ...reportReader, read: (file) => (count++, reportReader.read(file)) };
+    await withThreads(counting, script, cores).readAhead(files, async (read) => {
+      for (const place of order) expect(await read(files[place])).toEqual(await reportReader.read(files[place]));
+    });
+    return count;
+  }
+
+  it.each([2, 8])('is parsed by other threads on %i cores', async (cores) => {
+    expect(await readHere(script, cores, [...files.keys()])).toBe(0);
+  });
+
+  it('may pass files over, and come back to them', async () => {
+    expect(await readHere(script, 4, [1, 12, 13, 2, 13, 15])).toBe(2);
+  });
+
+  it('goes on without threads that fail, or with one core', async () => {
+    expect(await readHere(join(scratch({ 'fails.cjs': 'throw 1' }), 'fails.cjs'), 4, [0, 1, 9])).toBe(3);
+    expect(await readHere(script, 1, [0, 1])).toBe(2);
+  });
+});
