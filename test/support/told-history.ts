@@ -1,5 +1,6 @@
 import { createHistoryReader } from '../../src/application/history/history-reader.js';
 import { createAnalyst } from '../../src/application/history/verdicts/create-analyst.js';
+import { fakeGit } from '../fakes/git.js';
 import { fakeHistoryStore } from '../fakes/history-store.js';
 import { save } from './stores.js';
 
@@ -35,7 +36,7 @@ function caseOf(id: string, letter: string, errors) {
  */
 export async function told(
   strips: Record<string, string>,
-  { facts = {}, all = {}, errors = {}, git = {}, ms, defaultBranch } = {},
+  { facts = {}, all = {}, errors = {}, commits, ms, defaultBranch } = {},
 ) {
   const store = fakeHistoryStore();
   const runs = [];
@@ -49,7 +50,7 @@ export async function told(
   const analyst = createAnalyst({
     store,
     reader: createHistoryReader({ store, intake: undefined }),
-    git: { defaultBranch: async () => undefined, commitsBetween: async () => undefined, ...git },
+    git: fakeGit(commits),
     defaultBranch,
   });
   const triage = (n?: number, options?) =>

@@ -1,19 +1,9 @@
 import fc from 'fast-check';
 import { bisect } from '../../src/application/suites/proving/bisection.js';
-
-/** Commits "0" to "n" in a line. */
-const graph = {
-  async suspects(bad, goods) {
-    const from = Math.max(-1, ...goods.map(Number)) + 1;
-    const all = Array.from({ length: Math.max(0, Number(bad) - from + 1) }, (_, i) => from + i);
-    const middle = (from + Number(bad) - 1) / 2;
-    return all.sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle)).map(String);
-  },
-  ancestors: async (commit) => Array.from({ length: Number(commit) }, (_, i) => String(Number(commit) - 1 - i)),
-  parents: async (commit) => (commit === '0' ? [] : [String(Number(commit) - 1)]),
-};
+import { fakeCommitGraph } from '../fakes/git.js';
 
 async function search(last, good, sampleAt) {
+  const graph = fakeCommitGraph(Array.from({ length: last + 1 }, (_, n) => String(n)));
   let runs = 0;
   const sample = async (commit) => (runs++, sampleAt(Number(commit)));
   return { ...(await bisect({ graph, bad: String(last), good, repeats: 6, sample })), runs };

@@ -92,12 +92,13 @@ describe('a history', () => {
 
   it('ranks first the commit that touches a file in the stack', async () => {
     const errors = { F: { message: 'no rate', stack: 'Error: no rate\n    at total (/app/src/cart.ts:3:1)' } };
-    const commits = [['README.md'], ['src/cart.ts'], ['src/search.ts']].map((files, sha) => ({ sha, files }));
-    const { analyst } = await told(
-      { pays: `${passes(9)}FFFF` },
-      { errors, git: { commitsBetween: async () => commits } },
-    );
-    expect((await analyst.incidents({}))[0].commits[0]).toMatchObject({ sha: 1, touches: ['src/cart.ts'] });
+    const shas = [commitOf(9), 'b1', 'b2', commitOf(10)];
+    const commits = ['src/cart.ts', 'README.md', 'src/cart.ts', 'src/search.ts'].map((file, n) => ({
+      sha: shas[n],
+      files: [file],
+    }));
+    const { analyst } = await told({ pays: `${passes(9)}FFFF` }, { errors, commits });
+    expect((await analyst.incidents({}))[0].commits[0]).toMatchObject({ sha: 'b2', touches: ['src/cart.ts'] });
   });
 
   it('judges each run as if no later one existed', () => {
