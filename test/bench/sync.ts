@@ -22,8 +22,8 @@ async function sync(server, concurrency?: number) {
   writeFileSync(join(dir, 'whyred.config.json'), JSON.stringify({ ci: { project: 'shop/web', concurrency } }));
   try {
     const ms = await timed(() => cli(dir, ['sync'], { env: server.env }));
-    const { json } = await cli(dir, ['runs', '--limit', String(BUILDS), '--json']);
-    if (json.runs?.length !== BUILDS) throw new Error(`Not every build was stored: ${JSON.stringify(json)}`);
+    const { json } = await cli(dir, ['runs', '--window', String(BUILDS), '--json']);
+    if (json.runs?.length !== BUILDS) throw new Error(`Not every build was stored: ${json.summary}`);
     const before = server.requests.length;
     await cli(dir, ['sync'], { env: server.env });
     return { ms, idle: server.requests.length - before };

@@ -35,7 +35,9 @@ export function composeBug(wording: Wording, evidence: Evidence | undefined, mas
     const type = ATTACHABLE[extname(path).toLowerCase()];
     return type !== undefined && (traces === true || type.startsWith('image/'));
   };
-  const paths = new Set(test.attachments?.flatMap(({ path }) => (path && wanted(path) ? [path] : [])));
+  const paths = new Set(
+    test.attachments?.flatMap(({ path }) => (path && !path.includes('://') && wanted(path) ? [path] : [])),
+  );
   return {
     ...common,
     fingerprints: cause.fingerprints.slice(0, MOST.fingerprints),

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { WhyredError } from '../../domain/errors.js';
 import { fieldsOf, sameValue, valueAt, type FixtureRecord } from '../../domain/fixtures.js';
-import { clip, plural, someOf } from '../../domain/text.js';
+import { clip, grouped, plural, someOf } from '../../domain/text.js';
 import { FIXTURE_STORE } from '../../ports/fixture-store.js';
 import type { Work } from '../../ports/work.js';
 import { code, table, type Block } from '../doc.js';
@@ -123,7 +123,7 @@ export const queryTestData = defineOperation({
     const summary =
       conditions.length === 0
         ? `${entity}: ${plural(total, 'record')}.`
-        : `${entity}: ${records.length.toLocaleString('en-US')} of ${plural(total, 'record')} with ${conditions.join(' and ')}.`;
+        : `${entity}: ${grouped(records.length)} of ${plural(total, 'record')} with ${conditions.join(' and ')}.`;
     return { summary, entity, total, matched: records.length, records };
   },
   render: ({ entities, records }) => [

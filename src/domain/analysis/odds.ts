@@ -3,7 +3,7 @@ import type { Chances, Explanation } from './findings.js';
 import { chanceOfRun } from './statistics.js';
 import type { Streak } from './streaks.js';
 
-/** All that bears on one streak of failures. docs/verdicts.md gives the reason for each number in this file. */
+/** All that bears on one streak of failures. docs/verdicts.md gives the reasons for the weights. */
 export interface Facts {
   readonly kind: ErrorKind;
   /** Runs in a row that it failed in, how many of them followed a change of code, and failed retries and reruns. */

@@ -3,7 +3,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, messageOf, type Cause } from '../../../domain/errors.js';
 import { createMask, type Mask } from '../../../domain/secrets.js';
-import { duration } from '../../../domain/text.js';
+import { duration, grouped } from '../../../domain/text.js';
 import type { Logger } from '../../../ports/logger.js';
 import { addressOf, nextLink, redirectTarget } from './address.js';
 import { HttpError, type Http, type HttpClient, type Reply, type Request, type Service } from './http.js';
@@ -129,7 +129,7 @@ function connect(service: Service, transport: Transport, { mask, logger, backoff
       const toFile = file !== undefined && status < 300;
       const most = (status < 300 ? maxBytes : undefined) ?? (toFile ? MOST_BYTES.download : MOST_BYTES.reply);
       const chunks = bounded(body, most, () =>
-        failure('upstream', `${name} sent more than the limit of ${most.toLocaleString('en-US')} bytes.`),
+        failure('upstream', `${name} sent more than the limit of ${grouped(most)} bytes.`),
       );
       if (toFile) await writeFile(file, chunks);
       const text = toFile ? '' : await textOf(chunks);

@@ -3,7 +3,7 @@ import { endingText } from '../../../domain/ending.js';
 import type { Outcome } from '../../../domain/outcome.js';
 import { refOf, type TestRun } from '../../../domain/run.js';
 import type { TestResult } from '../../../domain/test-case.js';
-import { clip, duration, firstLine, plural, tail } from '../../../domain/text.js';
+import { clip, duration, firstLine, grouped, plural, tail } from '../../../domain/text.js';
 import { code, heading, list, text, toned } from '../../doc.js';
 import { defineOperation } from '../../operation.js';
 import { LONGEST_OUTPUT, SUITE_SERVICE, type SuiteRun } from './suite-service.js';
@@ -110,7 +110,7 @@ function summaryOf(
 ): string {
   const counts = (['failed', 'flaky', 'passed', 'skipped'] as const)
     .filter((status) => totals[status] > 0)
-    .map((status) => `${totals[status].toLocaleString('en-US')} ${status === 'flaky' ? 'passed on a retry' : status}`);
+    .map((status) => `${grouped(totals[status])} ${status === 'flaky' ? 'passed on a retry' : status}`);
   const filtered = filter === undefined ? '' : `, filtered by "${clip(filter, 80)}",`;
   return [
     `Suite ${suite}${filtered} ${VERB[outcome]} (run ${id}, ${duration(durationMs)}).`,

@@ -15,7 +15,8 @@ export const mocha: Driver = {
       args: [
         `--require=${join(plugins, 'mocha.cjs')}`,
         '--no-bail',
-        '--no-watch',
+        // Mocha takes --no-watch for Node's flag, and starts a second process for it.
+        '--watch=false',
         ...(pattern || files ? ['--no-parallel'] : []),
       ],
       rewrite: withoutFailFast,
