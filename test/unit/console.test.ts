@@ -27,6 +27,10 @@ const DRESSINGS = {
 describe.each(Object.entries(TOTALS))('%s', (framework, totals) => {
   const log = logOf(framework);
 
+  it('reads the same with bare carriage returns for line ends', () => {
+    expect(readConsole(log.replace(/\r?\n/g, '\r'))).toEqual(readConsole(log));
+  });
+
   it('gives totals, and each failure with its file and message', () => {
     const read = readConsole(log);
     expect(read).toMatchObject({ framework, totals, outcome: 'failed', complete: true });

@@ -11,6 +11,7 @@ export const trackerSettings = {
     .strictObject({
       projectKey: z
         .string()
+        .trim()
         .regex(/^[A-Za-z]\w*$/, 'must be a project key, such as QA')
         .describe('The key of the project that takes the bugs'),
       issueType: z.string().min(1).optional().describe('The name or id of the issue type. Default: Bug'),

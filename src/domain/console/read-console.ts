@@ -38,7 +38,7 @@ function linesOf(log: string): string[] {
   // Copying from a browser or pager turns the escape character into a picture of it.
   return log
     .replace(/(?:␛|\^\[)\[[\d;]{0,20}m/g, '')
-    .split('\n')
+    .split(log.trimEnd().includes('\n') ? '\n' : '\r')
     .map((raw) => {
       // A carriage return redraws the line.
       const shown = raw.trimEnd();
