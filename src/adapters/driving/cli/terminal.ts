@@ -77,7 +77,7 @@ export function toTerminal(blocks: readonly Block[], { width, colour }: Screen):
     );
     const sizes = shown.map((_, i) => rows.reduce((most, row) => Math.max(most, stringWidth(row[i]!)), 0));
     const numeric = shown.map((_, i) =>
-      rows.slice(1).every((row) => /^([-+×]?[\d.,]+(%|×| ms| s)?)?$/.test(plainText(row[i]!))),
+      rows.slice(1).every((row) => /^([-+×]?\d[\d.,]*(%|×| ms| s)?)?$/.test(plainText(row[i]!))),
     );
     for (let excess = sizes.reduce((sum, size) => sum + size + GAP.length, -GAP.length) - width; excess > 0; excess--) {
       const widest = sizes.indexOf(Math.max(...sizes));

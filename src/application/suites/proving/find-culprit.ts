@@ -78,8 +78,11 @@ export const findCulprit = defineOperation({
         steps: [],
       };
     }
-    const others = triage.causes.filter((other) => other.id !== failure.cause && other.verdict === 'regression');
-    if (others.length > 0 && !selection.testName)
+    const asked = new Set(failures.map(({ cause }) => cause));
+    const others = triage.causes.filter(
+      (other) => other.id !== failure.cause && asked.has(other.id) && other.verdict === 'regression',
+    );
+    if (others.length > 0)
       call.note(
         `Other regressions need their own search: ${someOf(
           others.map(({ tests }) => tests[0]!),

@@ -162,7 +162,8 @@ export const rerunFailures = defineOperation({
       .sort((a, b) => order.indexOf(a.finding) - order.indexOf(b.finding));
     const tally = order.flatMap((finding) => {
       const count = results.filter((result) => result.finding === finding).length;
-      return count > 0 ? `${count} ${finding}` : [];
+      if (count === 0) return [];
+      return finding === 'regression' || finding === 'outage' ? plural(count, finding) : `${count} ${finding}`;
     });
     if (results.some(({ finding }) => finding === 'not yet confirmed'))
       call.note('Call again to go on: passes on the same code add up.');

@@ -18,7 +18,7 @@ export interface Subject {
   readonly failures: readonly JudgedFailure[];
 }
 
-/** The named test's last failure, else the failures of the selected run; of several suites, one that can be run here. */
+/** The last failures of the tests that a name fits, else the failures of the selected run; of several suites, one that can be run here. */
 export async function subjectOf(
   { testName, ...selection }: Selection & { readonly testName?: string },
   deps: SubjectDeps,
@@ -26,11 +26,12 @@ export async function subjectOf(
 ): Promise<Subject> {
   await deps.reader.refresh(call);
   if (testName !== undefined) {
-    const { run, result } = await findTest(deps, selection, testName);
+    const { run, result, others } = await findTest(deps, selection, testName, { anyFailing: true });
+    const named = new Set([result.id, ...others]);
     // What failed in a rerun is judged where it first failed.
     const [original = run] = run.rerunOf ? await deps.store.listRuns({ id: run.rerunOf }) : [];
     const triage = await deps.analyst.triage(original);
-    return { triage, failures: triage.failures.filter(({ id }) => id === result.id) };
+    return { triage, failures: triage.failures.filter(({ id }) => named.has(id)) };
   }
 
   const runs = await deps.reader.selectRuns(selection);
