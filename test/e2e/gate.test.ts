@@ -99,6 +99,14 @@ it('excuses a quarantined test only in its known way, and only until it expires'
   expect(await gate()).toBe('failure');
 });
 
+it('lets no green part of a commit hide a red one that was imported apart', async () => {
+  const dir = scratch({ 'unit/r.xml': junitXml({ adds: 'wrong sum' }), 'e2e/r.xml': junitXml({ pays: true }) });
+  const sha = 'a'.repeat(40);
+  await cli(dir, ['import', 'unit', '--commit', sha, '--build', '1']);
+  await cli(dir, ['import', 'e2e', '--commit', sha, '--build', '2']);
+  expect(await verdictOf(dir, ['--commit', sha])).toBe('failure');
+});
+
 it('says when a quarantined test has earned its release', async () => {
   const flaky = Array.from({ length: 12 }, (_, i) => ({ pays: i % 3 === 1 ? FLAKE : true }));
   const dir = scratch({ ...builds(flaky), 'whyred.config.json': { reports: 'reports' } });

@@ -115,6 +115,50 @@ describe('layouts', () => {
       { 'build-4.xml': datedXml('2026-01-05', { a: true }), 'latest.xml': datedXml('2026-01-05', { a: true }) },
       ['4 passed 1'],
     ],
+    'a skipped shard number': [{ 'shard-1/junit.xml': A, 'shard-3/junit.xml': B }, ['damaged 2']],
+    'a last shard that the builds before had': [
+      { 'build-1/part-1.xml': A, 'build-1/part-2.xml': B, 'build-2/part-1.xml': A },
+      ['1 passed 2', '2 damaged 1'],
+    ],
+    'fewer shards with the same tests': [
+      { 'build-1/part-1.xml': A, 'build-1/part-2.xml': B, 'build-2/part-1.xml': junitXml({ a: true, b: true }) },
+      ['1 passed 2', '2 passed 2'],
+    ],
+    'a class that was deleted': [
+      { 'build-1/TEST-a.xml': A, 'build-1/TEST-b.xml': B, 'build-2/TEST-a.xml': A },
+      ['1 passed 2', '2 passed 1'],
+    ],
+    'a merged report beside its sources': [
+      { 'TEST-a.xml': A, 'TEST-b.xml': B_RED, 'merged.xml': junitXml({ a: true, b: 'broken' }) },
+      ['failed 2'],
+    ],
+    'months in letters': [
+      { 'Jan 31 2026.xml': A, 'Feb 1 2026.xml': A_RED, '2-Mar-2026.xml': A },
+      ['2026-01-31 passed 1', '2026-02-01 failed 1', '2026-03-02 passed 1'],
+    ],
+    'months written first': [
+      { 'junit_12-31-2025.xml': A, 'junit_01-02-2026.xml': A_RED },
+      ['2025-12-31 passed 1', '2026-01-02 failed 1'],
+    ],
+    'dates without separators': [
+      { 'nightly_20251231/a.xml': A, 'nightly_20260101/a.xml': A_RED },
+      ['2025-12-31 passed 1', '2026-01-01 failed 1'],
+    ],
+    'a folder for each year, month and day': [
+      { '2025/12/31/junit.xml': A, '2026/1/2/junit.xml': A_RED },
+      ['2025-12-31 passed 1', '2026-01-02 failed 1'],
+    ],
+    'Jenkins builds and their alias': [
+      { 'builds/9/junit.xml': A, 'builds/10/junit.xml': A_RED, 'builds/lastSuccessfulBuild/junit.xml': A },
+      ['9 passed 1', '10 failed 1'],
+    ],
+    'a folder per job of one build': [
+      {
+        '4001/junit.xml': datedXml('2026-01-05T10:00Z', { a: 'x' }),
+        '4002/junit.xml': datedXml('2026-01-05T10:01Z', { b: true }),
+      },
+      ['4001 failed 2'],
+    ],
     'nothing but other files': [{ 'package.json': '{"name":"shop"}' }, []],
   };
 
@@ -149,6 +193,12 @@ describe('layouts', () => {
     expect(guessed.call.notes).toEqual([expect.stringMatching(/Assumed.*2 runs.*"runPer"/)]);
     expect(brief(await folder({ 'x.xml': A, 'y.xml': A_RED }, { runPer: 'folder' }).runs())).toEqual(['failed 2']);
     expect(await folder({ 'x.xml': A, 'y.xml': B }, { runPer: 'file' }).runs()).toHaveLength(2);
+  });
+
+  it('says how it read a date that could be either', async () => {
+    const { runs, call } = folder({ '01-02-2026.xml': A, '02-02-2026.xml': A });
+    expect(brief(await runs())).toEqual(['2026-02-01 passed 1', '2026-02-02 passed 1']);
+    expect(call.notes).toEqual([expect.stringMatching(/01-02-2026.*2026-02-01.*"dateOrder"/)]);
   });
 
   it('gives the same runs however the files trickle in', async () => {
