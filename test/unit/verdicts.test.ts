@@ -18,6 +18,14 @@ describe('one test', () => {
     expect(await verdictOf({ pays: strip })).toBe(verdict);
   });
 
+  it.each([{ dirty: 'edit' }, { branch: 'wip' }])(
+    'blames a change (%j) only if the test has passed without it',
+    async (change) => {
+      expect(await verdictOf({ pays: 'F' }, { facts: { 1: change }, defaultBranch: 'main' })).toBe('undecided');
+      expect(await verdictOf({ pays: '...F' }, { facts: { 4: change } })).toBe('regression');
+    },
+  );
+
   it('is not waved through as a flake when it fails in a new way', async () => {
     const failure = await (await told({ pays: '..T...T..T....T..G' })).failure();
     expect(failure.verdict).not.toBe('flaky');

@@ -126,13 +126,14 @@ function flakeWeight(facts: Facts): number {
   return Math.max(Number.MIN_VALUE, onset * lasting * repeating);
 }
 
-function regressionWeight({ kind, codeChanges, ended, knownFlakes, knownBreaks, unreviewed }: Facts): number {
+function regressionWeight({ kind, codeChanges, ended, passes, knownFlakes, knownBreaks, unreviewed }: Facts): number {
   const lasting = REGRESSION_HALF_LIFE / (REGRESSION_HALF_LIFE + codeChanges);
   const ending = ended ? 1 / (REGRESSION_HALF_LIFE + codeChanges + 1) : 1;
   // A break seldom looks just like the test's own flake.
   const lookalike = kind === 'blank' ? 1 : 1 / (1 + 2 * Math.min(1, knownFlakes));
   const relapse = (Math.min(1, knownBreaks) * RUNS_PER_BREAK) / RUNS_PER_RELAPSE;
-  return (unreviewed ? 4 * (lookalike + relapse) : lookalike) * lasting * ending;
+  // Without a pass elsewhere, nothing points at the change.
+  return (unreviewed && passes > 0 ? 4 * (lookalike + relapse) : lookalike) * lasting * ending;
 }
 
 function outageWeight({ runs, codeChanges, ended, sharedFrame, struckBefore }: Facts): number {
