@@ -17,11 +17,6 @@ export async function main(assetsDir: string): Promise<never> {
   // A reader such as `head` may leave early.
   for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
-  // V8 would let garbage pile up to three times what a large import holds. Setting a flag at once slows the start.
-  setTimeout(() => {
-    void import('node:v8').then((v8) => v8.setFlagsFromString('--heap-growing-percent=20'));
-  }, 500).unref();
-
   const exitCode = await runCli(process.argv.slice(2), {
     version,
     signal: stop.signal,

@@ -58,7 +58,7 @@ export interface Totals {
 
 /** The id of a name's first holder in a run; later holders add " #2", " #3". */
 export function baseId({ classname, name, project }: Pick<TestCase, 'classname' | 'name' | 'project'>): string {
-  return project ? `${classname}::${name} [${project}]` : `${classname}::${name}`;
+  return [classname, project ? `${name} [${project}]` : name].join('::');
 }
 
 /** Where a test belongs. Neighbours mostly share it. */

@@ -4,15 +4,27 @@ import { setImmediate } from 'node:timers/promises';
 import type { Chunks } from './content.js';
 import { LIMITS, megabytes } from './limits.js';
 
-/** Most reports fit in one, which parses fastest. Any larger, and Node would decode it to two bytes a character. */
-const CHUNK_BYTES = 960 * 1024;
+/** A report parses fastest in one piece, up to the size past which Node decodes to two bytes a character. */
+const WHOLE_BYTES = 960 * 1024;
+/** Small enough that V8 frees each decoded chunk while it is young. */
+const CHUNK_BYTES = 64 * 1024;
 const LONGEST_TURN_MS = 20;
 let turnStarted = 0;
+
+const LARGE_HEAP_BYTES = 80e6;
+let isCurbed = false;
+
+/** V8 would let garbage pile up to three times what a large import holds. */
+async function curbHeap(): Promise<void> {
+  if (isCurbed || process.memoryUsage().heapUsed < LARGE_HEAP_BYTES) return;
+  isCurbed = true;
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+}
 
 /** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
 export async function breathe(signal?: AbortSignal): Promise<void> {
   if (performance.now() - turnStarted > LONGEST_TURN_MS) {
-    await setImmediate();
+    await Promise.all([setImmediate(), curbHeap()]);
     turnStarted = performance.now();
   }
   signal?.throwIfAborted();
@@ -36,7 +48,7 @@ export async function withChunks<T>(
     async function* chunks(): Chunks {
       while (position < size) {
         await breathe(signal);
-        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+        const buffer = Buffer.allocUnsafe(Math.min(size <= WHOLE_BYTES ? size : CHUNK_BYTES, size - position));
         const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
         position = chunk.length ? position + chunk.length : size;
         hash?.update(chunk);

@@ -1,6 +1,6 @@
-/** V8 keeps a whole chunk of the file alive for each slice of it. Joining and cutting again makes a copy. */
+/** V8 keeps a whole chunk of the file alive for each slice of it. Joining two parts makes a flat copy. */
 export function detached(text: string): string {
-  return ` ${text}`.slice(1);
+  return [text.slice(0, 1), text.slice(1)].join('');
 }
 
 export const ATTACHMENT_MARKER = /\[\[ATTACHMENT\|([^\]\r\n]{1,1000})\]\]/g;
