@@ -89,7 +89,7 @@ describe('JUnit', () => {
 
   it("reads metadata in its usual spellings, and not a build tool's own properties", async () => {
     const properties = {
-      build: '/work/build',
+      build: '/srv/build',
       revision: '1.2.0',
       'env.BUILD_NUMBER': 41,
       'git.commit.id': 'abc123',
