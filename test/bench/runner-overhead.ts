@@ -3,13 +3,12 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
+import { RUNNER_MODULES } from '../support/browser.js';
 import buildOnce from '../support/build-once.mjs';
 import { cleanEnv, mcp } from '../support/whyred.js';
 import { ask, printTable, race, shown, timeCli, timed } from './speed/measure.js';
 
-const PACKAGES = fileURLToPath(new URL('../runners/node_modules', import.meta.url));
 const MOST_ADDED = 0.1;
 const TESTS = 20;
 
@@ -41,7 +40,7 @@ try {
     const config = JSON.stringify({ suites: [{ name: 'shop', runner, command }] });
     for (const [name, text] of Object.entries({ [file]: source, 'package.json': '{}', 'whyred.config.json': config }))
       writeFileSync(join(cwd, name), text);
-    symlinkSync(PACKAGES, join(cwd, 'node_modules'));
+    symlinkSync(RUNNER_MODULES, join(cwd, 'node_modules'));
     const identity = '-c user.name=Bench -c user.email=bench@example.com';
     spawnSync(`git init && git add -A && git ${identity} commit -m Start`, { cwd, shell: true });
 
@@ -50,7 +49,7 @@ try {
       if (totals.passed !== TESTS) throw new Error(`${runner} passed ${totals.passed} tests`);
     };
     passing(await ask(server, 'run_tests'));
-    const env = cleanEnv({ PATH: `${PACKAGES}/.bin:${process.env.PATH}` });
+    const env = cleanEnv({ PATH: `${RUNNER_MODULES}/.bin:${process.env.PATH}` });
     const { alone, viaMcp, viaCli } = await race(rounds, {
       alone: () => timed(() => spawnSync(command, { cwd, env, shell: true })),
       viaMcp: () => timed(async () => passing(await ask(server, 'run_tests'))),

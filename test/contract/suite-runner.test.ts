@@ -12,9 +12,10 @@ import { numberedAsIn } from '../../src/domain/namesakes.js';
 import { fakeSuiteRunner } from '../fakes/suite-runner.js';
 import { startWebDriver } from '../fakes/webdriver-server.js';
 import { ODD_NAMES, PROJECTS } from '../fixtures/runner-projects.js';
+import { RUNNER_MODULES } from '../support/browser.js';
 import { testCall } from '../support/call.js';
 import { describeWith } from '../support/needs.js';
-import { isAlive, PACKAGES, pidIn, withPackages } from '../support/runners.js';
+import { isAlive, pidIn, withPackages } from '../support/runners.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { cleanEnv } from '../support/whyred.js';
 
@@ -68,7 +69,7 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
 
     /** A shell in the project, as CI or a person would have it. */
     async function shell(line) {
-      const env = cleanEnv({ ...suite.env, PATH: `${PACKAGES}/.bin:${process.env.PATH}` });
+      const env = cleanEnv({ ...suite.env, PATH: `${RUNNER_MODULES}/.bin:${process.env.PATH}` });
       return (await once(spawn(line, { shell: true, cwd: dir, env, stdio: 'ignore' }), 'exit'))[0];
     }
 
@@ -153,7 +154,7 @@ for (const [title, project] of Object.entries({ 'the fake': FAKE, ...PROJECTS })
 
     itWith('processes')('gives the same ids in another checkout', async () => {
       const outer = scratch();
-      symlinkSync(PACKAGES, join(outer, 'node_modules'));
+      symlinkSync(RUNNER_MODULES, join(outer, 'node_modules'));
       writeFiles(join(outer, 'tree'), project.files);
       const { results } = await run({ cwd: join(outer, 'tree'), tests: named('breaks') });
       expect(results).toMatchObject([{ id: named('breaks')[0].id, status: 'failed' }]);

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from '../../src/adapters/driven/processes/free-port.js';
+import { RUNNER_MODULES } from '../support/browser.js';
 import { describeWith } from '../support/needs.js';
 import {
   hasMaven,
@@ -11,7 +12,6 @@ import {
   hasPytest,
   isAlive,
   mavenCommand,
-  PACKAGES,
   pidIn,
   pom,
   PYTHON,
@@ -20,21 +20,13 @@ import {
 import { scratch } from '../support/scratch.js';
 import { cleanEnv, cli } from '../support/whyred.js';
 
-const APPIUM = join(PACKAGES, '.bin/appium');
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
+const APPIUM = join(RUNNER_MODULES, '.bin/appium');
 
 /** The Chromium driver ends processes by name when a session starts, so it gets a pkill that does nothing. */
 function serverEnv() {
   const bin = scratch({ pkill: '#!/bin/sh\n' });
   chmodSync(join(bin, 'pkill'), 0o755);
-  return { PATH: `${bin}:${process.env.PATH}`, APPIUM_HOME: join(PACKAGES, '..') };
+  return { PATH: `${bin}:${process.env.PATH}`, APPIUM_HOME: join(RUNNER_MODULES, '..') };
 }
 
 const capabilities = async () => ({

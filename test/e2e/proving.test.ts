@@ -2,12 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { RUNNER_MODULES } from '../support/browser.js';
 import { describeWith } from '../support/needs.js';
 import { commit, git, scratch, writeFiles } from '../support/scratch.js';
 import { cli, mcp } from '../support/whyred.js';
 
-const PACKAGES = fileURLToPath(new URL('../runners/node_modules', import.meta.url));
 const hasPytest = spawnSync('/usr/bin/python3', ['-m', 'pytest', '--version']).status === 0;
 const BREAK_AT = 21;
 const BROKEN_BUILDS = [15, 16];
@@ -38,7 +37,7 @@ def test_banner():
     }),
   },
   playwright: {
-    present: existsSync(join(PACKAGES, '@playwright/test')),
+    present: existsSync(join(RUNNER_MODULES, '@playwright/test')),
     files: (rolls) => ({
       'package.json': { devDependencies: { '@playwright/test': '*' } },
       'playwright.config.js': 'module.exports = { workers: 1 };',
@@ -59,7 +58,7 @@ for (const [runner, { present, files, code }] of Object.entries(PROJECTS)) {
   describeWith(runner, present)(`32 commits of a ${runner} project, with one break and one 30% flake`, () => {
     it('calls the flake flaky, names the break, and leaves the checkout alone', async () => {
       const dir = scratch({ '.gitignore': 'node_modules\n__pycache__\n.pytest_cache\n', ...files(dice()) });
-      if (runner === 'playwright') symlinkSync(PACKAGES, join(dir, 'node_modules'));
+      if (runner === 'playwright') symlinkSync(RUNNER_MODULES, join(dir, 'node_modules'));
       const commits = Array.from({ length: 32 }, (_, n) =>
         commit(dir, { 'notes.txt': `${n}`, ...code(n < BREAK_AT ? 90 : 80, !BROKEN_BUILDS.includes(n)) }, `Step ${n}`),
       );

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { ResourceUpdatedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { builds, junitXml } from '../support/junit-xml.js';
+import { isAlive } from '../support/runners.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { mcp } from '../support/whyred.js';
 
@@ -31,7 +32,6 @@ const suite = (more = {}) => ({
 async function until(condition) {
   while (!condition()) await setTimeout(20);
 }
-const hasEnded = (pid) => !existsSync(`/proc/${pid}`) || / Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 
 it('runs a suite, says why it is red, and drafts the bug', async () => {
   const { call, dir } = await serve(suite({ go: '', 'next.txt': junitXml({ pays: true, 'applies a coupon': true }) }));
@@ -173,7 +173,7 @@ describe('long work', () => {
     const { data } = await call('run_tests', { suite: 'web' });
     const pid = await pidOfSuite(dir);
     expect((await finish(call, data.jobId, { cancel: true })).data.outcome).toBe('cancelled');
-    expect(hasEnded(pid)).toBe(true);
+    expect(isAlive(pid)).toBe(false);
   });
 
   it('sends progress, and is cancelled with its request', async () => {
@@ -187,7 +187,7 @@ describe('long work', () => {
     const pid = await pidOfSuite(dir);
     controller.abort();
     await expect(reply).rejects.toThrow();
-    await until(() => hasEnded(pid));
+    await until(() => !isAlive(pid));
     expect(messages[0]).toContain('web');
   });
 
@@ -197,8 +197,8 @@ describe('long work', () => {
     const pid = await pidOfSuite(server.dir);
     if (ending === 'end of stdin') await server.close();
     else process.kill(server.pid, ending);
-    await until(() => hasEnded(server.pid));
-    expect(hasEnded(pid)).toBe(true);
+    await until(() => !isAlive(server.pid));
+    expect(isAlive(pid)).toBe(false);
   });
 });
 

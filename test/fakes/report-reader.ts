@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { combine } from '../../src/adapters/driven/formats/combine.js';
-import { inNaturalOrder } from '../../src/adapters/driven/formats/find.js';
+import { inNaturalOrder } from '../../src/domain/intake/order.js';
 
 /** Reports by absolute path. Each is a part of a Report, such as `{ cases }`; change `files` to overwrite one. */
 export function fakeReportReader(files = {}) {

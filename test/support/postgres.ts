@@ -1,12 +1,11 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { once } from 'node:events';
 import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import pg from 'pg';
 import { globSync } from 'tinyglobby';
+import { freePort } from '../../src/adapters/driven/processes/free-port.js';
 import { describeWith } from './needs.js';
 
 export const PASSWORD = 'correct-horse-9';
@@ -14,14 +13,6 @@ export const PASSWORD = 'correct-horse-9';
 const [initdb] = globSync('*/bin/initdb', { cwd: '/usr/lib/postgresql', absolute: true });
 
 export const describeWithPostgres = describeWith('PostgreSQL', initdb !== undefined);
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await promisify(probe.close).call(probe);
-  return port;
-}
 
 /** A private server on loopback, with its own files. `remove` it when done. */
 export async function startPostgres() {

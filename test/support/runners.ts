@@ -1,15 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { RUNNER_MODULES } from './browser.js';
 import { scratch } from './scratch.js';
 
-export const PACKAGES = fileURLToPath(new URL('../runners/node_modules', import.meta.url));
 /** Debian's, which has the plugins that .ci/run installs. */
 export const PYTHON = '/usr/bin/python3';
 export const MAVEN_REPOSITORY = '/usr/share/maven-repo';
 
-export const hasPackage = (name: string) => existsSync(join(PACKAGES, name));
+export const hasPackage = (name: string) => existsSync(join(RUNNER_MODULES, name));
 export const hasPytest = spawnSync(PYTHON, ['-c', 'import pytest, xdist, pytest_rerunfailures']).status === 0;
 export const hasMaven = [
   '/usr/bin/mvn',
@@ -19,7 +18,7 @@ export const hasMaven = [
 /** A project in which the JavaScript runners are installed. */
 export function withPackages(files = {}) {
   const dir = scratch(files);
-  symlinkSync(PACKAGES, join(dir, 'node_modules'));
+  symlinkSync(RUNNER_MODULES, join(dir, 'node_modules'));
   return dir;
 }
 

@@ -3,14 +3,20 @@ import { countingPart, numbersIn, pathFacts, patternOf } from './path-facts.js';
 /** A run's place among those that are numbered in the same way. Positions sort as plain text. */
 export type Rank = readonly [series: string, position: string];
 
-const sortable = (text: string): string => text.toLowerCase().replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+const padded = (text: string): string => text.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+const sortable = (text: string): string => padded(text.toLowerCase());
 
-/** Sorts by the first key that differs, with "build-9" before "build-10". A collator would cost more than all the sorting. */
-export function sortNaturally<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): T[] {
+/** "build-9" comes before "build-10". A collator would cost more than all the sorting. */
+export function inNaturalOrder<T>(items: readonly T[], nameOf: (item: T) => string): T[] {
   return items
-    .map((item) => ({ item, key: sortable(keysOf(item).join('\0')) }))
+    .map((item) => ({ item, key: padded(nameOf(item)) }))
     .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
     .map(({ item }) => item);
+}
+
+/** Sorts by the first key that differs, in any letter case. */
+export function sortNaturally<T>(items: readonly T[], keysOf: (item: T) => readonly string[]): T[] {
+  return inNaturalOrder(items, (item) => keysOf(item).join('\0').toLowerCase());
 }
 
 /** From the build that a report or its path names, else from the path's numbers. */

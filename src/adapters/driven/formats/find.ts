@@ -1,6 +1,7 @@
 import { closeSync, openSync, readdirSync, readSync, statSync, type Stats } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
+import { inNaturalOrder } from '../../../domain/intake/order.js';
 import type { ReportFile } from '../../../ports/report-reader.js';
 import { decodeText } from '../files/text-file.js';
 import { ALLURE_PART, isAllureResult } from './allure.js';
@@ -27,14 +28,6 @@ export function startsLikeReport(head: string): boolean {
 
 export function isSkippedFolder(name: string): boolean {
   return SKIPPED_FOLDERS.has(name);
-}
-
-/** build-9 comes before build-10. */
-export function inNaturalOrder<T>(items: readonly T[], nameOf: (item: T) => string): T[] {
-  return items
-    .map((item) => ({ item, key: nameOf(item).replace(/\d+/g, (digits) => digits.padStart(20, '0')) }))
-    .sort((a, b) => (a.key < b.key ? -1 : a.key > b.key ? 1 : 0))
-    .map(({ item }) => item);
 }
 
 export async function findReports(location: string): Promise<ReportFile[]> {

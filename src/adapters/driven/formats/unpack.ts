@@ -1,9 +1,10 @@
+import { inNaturalOrder } from '../../../domain/intake/order.js';
 import { posix } from 'node:path';
 import type { Report } from '../../../domain/report.js';
 import { ALLURE_PART, AllureResults, isAllureResult } from './allure.js';
 import { Allowance, gunzip, Refusal, tarEntries, zipEntries, type Entry } from './archives.js';
 import { packingOf, peek, type Peeked } from './content.js';
-import { candidacy, inNaturalOrder, isSkippedFolder, startsLikeReport } from './find.js';
+import { candidacy, isSkippedFolder, startsLikeReport } from './find.js';
 import { Findings } from './findings.js';
 import { Foreign } from './format.js';
 import { LIMITS } from './limits.js';

@@ -1,10 +1,9 @@
-import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { succeeded } from '../../../../domain/ending.js';
 import { WhyredError } from '../../../../domain/errors.js';
 import type { Problem } from '../../../../domain/report.js';
 import type { TestCase } from '../../../../domain/test-case.js';
+import { freePort } from '../../processes/free-port.js';
 import { runProcess, type ProcessResult } from '../../processes/run-process.js';
 import type { Collected, Session } from '../driver.js';
 import type { Environment } from '../environment.js';
@@ -101,12 +100,4 @@ async function cameUp(server: string, process: Promise<unknown>, signal: AbortSi
       return false;
   }
   return true;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
