@@ -1,5 +1,5 @@
 import { outcomeOf } from './outcome.js';
-import type { Problem, Report } from './report.js';
+import { casesOf, type Problem, type Report } from './report.js';
 import type { RunPart, RunRecord, TestRun } from './run.js';
 import type { Mask } from './secrets.js';
 import { idsOf } from './test-ids.js';
@@ -33,7 +33,7 @@ export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: M
 }
 
 function identify(reports: readonly Report[], mask: Mask): TestResult[] {
-  const tests = reports.length === 1 ? reports[0]!.cases : reports.flatMap(({ cases }) => cases);
+  const tests = casesOf(reports);
   const ids = idsOf(tests);
   return tests.map((test, i) => resultOf(test, ids[i]!, mask));
 }

@@ -38,3 +38,12 @@ export interface Report {
   /** A well-formed file of another kind, such as a pom.xml: harmless when merely found beside reports. */
   readonly foreign?: boolean;
 }
+
+/** The tests of all the reports, in order. `flatMap` takes ten times as long. */
+export function casesOf(reports: readonly Pick<Report, 'cases'>[]): readonly TestCase[] {
+  const filled = reports.filter(({ cases }) => cases.length > 0);
+  if (filled.length === 1) return filled[0]!.cases;
+  const all: TestCase[] = [];
+  for (const { cases } of filled) for (const each of cases) all.push(each);
+  return all;
+}

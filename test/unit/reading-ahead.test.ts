@@ -2,13 +2,13 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { testCase } from '../../src/adapters/driven/formats/cases.js';
 import { withThreads } from '../../src/adapters/driven/formats/reading-ahead.js';
-import { fromParcel, toParcel } from '../../src/adapters/driven/formats/report-parcel.js';
+import { createPacker, createUnpacker } from '../../src/adapters/driven/formats/report-parcel.js';
 import { reportReader } from '../../src/adapters/driven/formats/report-reader.js';
 import { reportFiles } from '../support/many-builds.js';
 import { scratch } from '../support/scratch.js';
 import { ENTRY } from '../support/whyred.js';
 
-it('carries any report between threads unchanged', () => {
+it('carries any reports between threads unchanged', () => {
   const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
   const place = fc.constantFrom('', 'a', 'b');
   const told = fc.record({
@@ -23,9 +23,12 @@ it('carries any report between threads unchanged', () => {
     tags: optional(fc.array(fc.string())),
   });
   fc.assert(
-    fc.property(fc.array(told), (tests) => {
-      const report = { file: 'r.xml', format: 'junit', cases: tests.map(testCase), problems: [], metadata: {} };
-      expect(fromParcel(toParcel(report))).toEqual(report);
+    fc.property(fc.array(fc.array(told)), fc.nat(2_000), (files, remembered) => {
+      const rest = { file: 'r.xml', format: 'junit', problems: [], metadata: {} };
+      const reports = files.map((tests) => ({ ...rest, cases: tests.map(testCase) }));
+      // All arrive before the first is built, and the packer forgets its words in between.
+      const arrived = reports.map(createPacker(remembered)).map(createUnpacker());
+      expect(arrived.map((build) => build())).toEqual(reports);
     }),
     { seed: 1, numRuns: 300 },
   );

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { assembleRun, type RunFacts } from '../assemble-run.js';
-import type { Problem, Report, RunMetadata } from '../report.js';
+import { casesOf, type Problem, type Report, type RunMetadata } from '../report.js';
 import type { RunPart, RunRecord } from '../run.js';
 import type { Mask } from '../secrets.js';
 import { withNews } from './accounts.js';
@@ -111,7 +111,7 @@ export function asOneReport(name: string, reports: readonly Report[]): Report {
   return {
     file: name,
     format: first?.format ?? 'none',
-    cases: reports.flatMap(({ cases }) => cases),
+    cases: casesOf(reports),
     problems: reports.flatMap(({ problems }) => problems),
     metadata: {
       ...first?.metadata,

@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
-import type { ReportFile, ReportReader } from '../../../ports/report-reader.js';
+import type { ReadReports, ReportFile, ReportReader } from '../../../ports/report-reader.js';
 import type { Answer } from './reading-thread.js';
-import { fromParcel } from './report-parcel.js';
+import { createUnpacker } from './report-parcel.js';
 
 const MB = 2 ** 20;
 /** Less is read before a thread has warmed up. */
@@ -13,17 +13,24 @@ const LARGEST_FILE = 16 * MB;
 /** One thread stores about as fast as this many parse. */
 const MOST_THREADS = 3;
 
+/** Builds what a thread has read. */
+type Unpack = () => ReadReports;
+
 interface Thread {
   /** Undefined once the thread has failed, so that the file is read without it. */
-  ask(file: ReportFile): Promise<Answer | undefined>;
+  ask(file: ReportFile): Promise<Unpack | undefined>;
   stop(): void;
 }
 
 function startThread(script: string): Thread {
-  const waiting: ((answer?: Answer) => void)[] = [];
+  const waiting: ((unpack?: Unpack) => void)[] = [];
+  const unpacker = createUnpacker();
   let ended = false;
   const worker = new Worker(script, { execArgv: [] })
-    .on('message', (answer: Answer) => waiting.shift()!(answer))
+    .on('message', ({ digest, parcels }: Answer) => {
+      const reports = parcels.map(unpacker);
+      waiting.shift()!(() => ({ digest, reports: reports.map((build) => build()) }));
+    })
     .on('error', () => {})
     .on('exit', () => {
       ended = true;
@@ -48,11 +55,11 @@ export function withThreads(reader: ReportReader, script: string, cores = availa
       if (cores < 2 || files.reduce((sum, { size }) => sum + size, 0) < WORTH_THREADS) return use(reader.read);
       const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script));
       const places = new Map(files.map((file, place) => [file, place]));
-      const answers = new Map<number, Promise<Answer | undefined>>();
+      const answers = new Map<number, Promise<Unpack | undefined>>();
       let [first, next, bytes] = [0, 0, 0];
 
       /** Takes the file's answer, forgets those that were passed over, and asks for more. */
-      function take(place: number): Promise<Answer | undefined> | undefined {
+      function take(place: number): Promise<Unpack | undefined> | undefined {
         if (place < first) return undefined;
         for (; first < place; first++) if (answers.delete(first)) bytes -= files[first]!.size;
         for (next = Math.max(next, first); next < files.length; next++) {
@@ -67,9 +74,9 @@ export function withThreads(reader: ReportReader, script: string, cores = availa
       }
 
       return use(async (file, signal) => {
-        const answer = await take(places.get(file) ?? -1);
+        const unpack = await take(places.get(file) ?? -1);
         signal?.throwIfAborted();
-        return answer ? { digest: answer.digest, reports: answer.parcels.map(fromParcel) } : reader.read(file, signal);
+        return unpack ? unpack() : reader.read(file, signal);
       }).finally(() => threads.forEach(({ stop }) => stop()));
     },
   };

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { ReportFile } from '../../../ports/report-reader.js';
-import { toParcel, type Parcel } from './report-parcel.js';
+import { createPacker, type Parcel } from './report-parcel.js';
 import { reportReader } from './report-reader.js';
 
 export interface Answer {
@@ -9,10 +9,11 @@ export interface Answer {
 }
 
 // The entry of a worker thread. It answers each file in the order of asking.
+const pack = createPacker();
 let turn = Promise.resolve();
 parentPort!.on('message', (file: ReportFile) => {
   turn = turn.then(async () => {
     const { digest, reports } = await reportReader.read(file);
-    parentPort!.postMessage({ digest, parcels: reports.map(toParcel) } satisfies Answer);
+    parentPort!.postMessage({ digest, parcels: reports.map(pack) } satisfies Answer);
   });
 });

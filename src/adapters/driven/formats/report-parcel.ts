@@ -1,40 +1,95 @@
+import { entry } from '../../../domain/analysis/grouping.js';
 import type { Report } from '../../../domain/report.js';
-import { hasExtras, isSamePlace, type TestCase } from '../../../domain/test-case.js';
+import { hasExtras, isSamePlace, type Place, type TestCase } from '../../../domain/test-case.js';
 
-/** A report on its way between threads. Cloning an object for each test would cost as much as parsing it. */
+/**
+ * A report on its way between threads. Cloning an object for each test would cost as much as parsing it. Names and
+ * places travel once, as words that both sides then know by number, so later steps compare them by address.
+ */
 export interface Parcel extends Omit<Report, 'cases'> {
-  /** One on each line: `tidyName` leaves no line break in them. */
-  readonly names: string;
-  readonly durations: Float64Array;
-  /** By place in the report, the cases that are more than a pass beside the case before them. */
+  /** Whether the words start again from number 0. */
+  readonly forgets: boolean;
+  readonly newWords: readonly string[];
+  /** For each case its place, then its name. */
+  readonly words: Uint32Array;
+  /** For each case its duration, then its line. */
+  readonly numbers: Float64Array;
+  /** By position in the report, the cases that are more than a pass. */
   readonly whole: ReadonlyMap<number, TestCase>;
-  readonly lines: Float64Array;
 }
 
-export function toParcel({ cases, ...report }: Report): Parcel {
-  const [durations, lines] = [new Float64Array(cases.length), new Float64Array(cases.length)];
-  const whole = new Map<number, TestCase>();
-  const names = cases.map((test, i) => {
-    durations[i] = test.durationMs;
-    lines[i] = test.line ?? 0;
-    if (i === 0 || test.status !== 'passed' || hasExtras(test) || !isSamePlace(test, cases[i - 1]!)) whole.set(i, test);
-    return test.name;
-  });
-  return { ...report, names: names.join('\n'), durations, lines, whole };
+const MOST_REMEMBERED_BYTES = 8_000_000;
+const BYTES_PER_WORD = 80;
+
+export function createPacker(mostBytes = MOST_REMEMBERED_BYTES): (report: Report) => Parcel {
+  const known = new Map<string, number>();
+  let newWords: string[] = [];
+  let bytes = 0;
+
+  function learn(word: string): number {
+    bytes += BYTES_PER_WORD + word.length;
+    newWords.push(word);
+    return known.set(word, known.size).size - 1;
+  }
+
+  return ({ cases, ...report }) => {
+    const forgets = bytes > mostBytes;
+    if (forgets) {
+      known.clear();
+      bytes = 0;
+    }
+    newWords = [];
+    const [words, numbers] = [new Uint32Array(2 * cases.length), new Float64Array(2 * cases.length)];
+    const whole = new Map<number, TestCase>();
+    let place = 0;
+    cases.forEach((test, i) => {
+      if (i === 0 || !isSamePlace(test, cases[i - 1]!)) {
+        const { classname, group, project, file } = test;
+        const word = JSON.stringify({ classname, group, project, file });
+        place = known.get(word) ?? learn(word);
+      }
+      words[2 * i] = place;
+      words[2 * i + 1] = known.get(test.name) ?? learn(test.name);
+      numbers[2 * i] = test.durationMs;
+      numbers[2 * i + 1] = test.line ?? 0;
+      if (test.status !== 'passed' || hasExtras(test)) whole.set(i, test);
+    });
+    return { ...report, forgets, newWords, words, numbers, whole };
+  };
 }
 
-/** Runs mostly repeat their names, and later steps compare the very same strings faster. */
-let last = { names: '', list: [''] };
+/** Takes every parcel of one packer, in order. Each report is built only when it is asked for. */
+export function createUnpacker(): (parcel: Parcel) => () => Report {
+  let dictionary: Dictionary = { words: [], places: new Map() };
+  return ({ forgets, newWords, words, numbers, whole, ...report }) => {
+    if (forgets) dictionary = { words: [], places: new Map() };
+    const own = dictionary;
+    for (const word of newWords) own.words.push(word);
+    return () => ({ ...report, cases: casesIn({ words, numbers, whole }, own) });
+  };
+}
 
-export function fromParcel({ names, durations, lines, whole, ...report }: Parcel): Report {
-  let [classname, group, project, file]: [string, string, string?, string?] = ['', ''];
-  if (names !== last.names) last = { names, list: names.split('\n') };
-  const cases = last.list.slice(0, durations.length).map((name, i): TestCase => {
-    const given = whole.get(i);
-    if (given) ({ classname, group, project, file } = given);
-    if (given && hasExtras(given)) return given;
-    const status = given?.status ?? 'passed';
-    return { classname, name, group, project, file, line: lines[i] || undefined, status, durationMs: durations[i]! };
-  });
-  return { ...report, cases };
+interface Dictionary {
+  readonly words: string[];
+  readonly places: Map<number, Place>;
+}
+
+function casesIn(
+  { words, numbers, whole }: Pick<Parcel, 'words' | 'numbers' | 'whole'>,
+  dictionary: Dictionary,
+): TestCase[] {
+  const cases: TestCase[] = [];
+  let place: Place | undefined;
+  for (let i = 0; i < words.length; i += 2) {
+    if (i === 0 || words[i] !== words[i - 2]) place = placeOf(words[i]!, dictionary);
+    const { classname, group, project, file } = place!;
+    const [name, durationMs, line] = [dictionary.words[words[i + 1]!]!, numbers[i]!, numbers[i + 1] || undefined];
+    cases.push({ classname, name, group, project, file, line, status: 'passed', durationMs });
+  }
+  for (const [i, test] of whole) cases[i] = test;
+  return cases;
+}
+
+function placeOf(word: number, { words, places }: Dictionary): Place {
+  return entry(places, word, () => JSON.parse(words[word]!) as Place);
 }

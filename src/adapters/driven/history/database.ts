@@ -1,4 +1,5 @@
 import { WhyredError } from '../../../domain/errors.js';
+import { prepared } from './prepared.js';
 import { FORMAT_VERSION, migrate, type Db, type Engine, type Tables } from './schema.js';
 
 /** What differs between SQLite and PostgreSQL. */
@@ -30,10 +31,18 @@ export interface Database {
 
 export function createDatabase(backend: Backend, project: string): Database {
   const migrated = new WeakSet<Db>();
+  const selectVersion = prepared((db) => db.selectFrom('whyred_format').select('version'));
+  const lockHead = prepared((db) =>
+    db
+      .insertInto('whyred_projects')
+      .values({ project, last_run: 0, revision: '', directory: '' })
+      .onConflict((conflict) => conflict.column('project').doUpdateSet({ project }))
+      .returningAll(),
+  );
 
   /** Asked at every use, since a newer whyred may migrate the store under a running server. */
   async function versionOf(db: Db): Promise<number> {
-    const row = await db.selectFrom('whyred_format').select('version').executeTakeFirst();
+    const [row] = await selectVersion(db, {});
     const version = row?.version ?? 0;
     if (version <= FORMAT_VERSION) return version;
     throw new WhyredError(
@@ -72,13 +81,8 @@ export function createDatabase(backend: Backend, project: string): Database {
     async write(change) {
       return (await open(true))!.transaction().execute(async (db) => {
         await versionOf(db);
-        const head = await db
-          .insertInto('whyred_projects')
-          .values({ project, last_run: 0, revision: '', directory: '' })
-          .onConflict((conflict) => conflict.column('project').doUpdateSet({ project }))
-          .returningAll()
-          .executeTakeFirstOrThrow();
-        return change(db, head);
+        const [head] = await lockHead(db, {});
+        return change(db, head!);
       });
     },
   };

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { PackedRun, TestDirectory } from '../../../domain/history.js';
 import { addsNothingTo, type RunPart, type RunRecord } from '../../../domain/run.js';
-import type { HistoryStore, Marks } from '../../../ports/history-store.js';
+import type { HistoryStore } from '../../../ports/history-store.js';
 import { batches, type Database, type Head } from './database.js';
 import { PackedCache } from './packed-cache.js';
 import { packList, unpackList } from './packed-lists.js';
 import { packResults, unpackResults, unpackRun } from './packing.js';
-import { rowOf, runNumber, runOf, runsMatching, suiteNames } from './run-rows.js';
+import { prepareSaving, selectRuns, suiteNames } from './run-queries.js';
+import { rowOf, runNumber, runOf } from './run-rows.js';
 import { endOfPrefix, escaped, unescaped, type Db } from './schema.js';
 import { KnownTests } from './test-directory.js';
 
@@ -15,12 +16,14 @@ const NO_TESTS = new KnownTests().snapshot();
 export function createSqlHistoryStore({ project, read, write, backend }: Database): HistoryStore {
   const tests = new KnownTests();
   const cache = new PackedCache();
+  const { insertRun, moveHead, prunedParts, putMarks } = prepareSaving(project);
+  const factsOf = selectRuns(project, 'number', 'facts');
+  const partsOf = selectRuns(project, 'parts');
+  const resultsOf = selectRuns(project, 'columns', 'failures', 'details');
+  const recordOf = selectRuns(project, 'number', 'facts', 'parts', 'columns', 'failures', 'details');
 
   const headOf = (db: Db): Promise<Head | undefined> =>
     db.selectFrom('whyred_projects').selectAll().where('project', '=', project).executeTakeFirst();
-
-  const moveHead = (db: Db, change: Partial<Head>): Promise<unknown> =>
-    db.updateTable('whyred_projects').set(change).where('project', '=', project).execute();
 
   async function directoryOf(db: Db): Promise<TestDirectory> {
     const head = await headOf(db);
@@ -29,30 +32,13 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
     return tests.snapshot();
   }
 
-  async function putMarks(db: Db, marks: Marks): Promise<void> {
-    for (const batch of batches([...marks])) {
-      await db
-        .insertInto('whyred_marks')
-        .values(batch.map(([name, value]) => ({ project, name: escaped(name), value: escaped(value) })))
-        .onConflict((conflict) =>
-          conflict.columns(['project', 'name']).doUpdateSet((eb) => ({ value: eb.ref('excluded.value') })),
-        )
-        .execute();
-    }
-  }
-
   async function deleteRuns(db: Db, numbers: readonly number[]): Promise<void> {
     await db.deleteFrom('whyred_runs').where('project', '=', project).where('number', 'in', numbers).execute();
     await moveHead(db, { revision: randomUUID() });
   }
 
   async function wasPruned(db: Db, key: string, record: RunRecord): Promise<boolean> {
-    const pruned = await db
-      .selectFrom('whyred_pruned')
-      .select('parts')
-      .where('project', '=', project)
-      .where('key', '=', escaped(key))
-      .executeTakeFirst();
+    const [pruned] = await prunedParts(db, { key: escaped(key) });
     return pruned !== undefined && addsNothingTo([...unpackList<RunPart>(pruned.parts)], record.parts);
   }
 
@@ -77,7 +63,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
     async saveRun(key, revise, marks) {
       let keepTests: (() => void) | undefined;
       const saved = await write(async (db, head) => {
-        const row = await runsMatching(db, project, { key }).selectAll().executeTakeFirst();
+        const [row] = await recordOf(db, { key });
         const run = row && runOf(row);
         const record = revise(
           row && {
@@ -103,11 +89,14 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
           parts: packList(record.parts),
           ...packResults(record.results, numbered.numbers),
         };
-        await (
-          row
-            ? db.updateTable('whyred_runs').set(values).where('project', '=', project).where('number', '=', number)
-            : db.insertInto('whyred_runs').values({ project, number, ...values })
-        ).execute();
+        await (row
+          ? db
+              .updateTable('whyred_runs')
+              .set(values)
+              .where('project', '=', project)
+              .where('number', '=', number)
+              .execute()
+          : insertRun(db, { number, ...values }));
         await moveHead(db, {
           last_run: Math.max(number, head.last_run),
           revision: stamp,
@@ -119,8 +108,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
       return saved;
     },
 
-    listRuns: (query = {}) =>
-      read([], async (db) => (await runsMatching(db, project, query).select(['number', 'facts']).execute()).map(runOf)),
+    listRuns: (query = {}) => read([], async (db) => (await factsOf(db, query)).map(runOf)),
 
     suites: () => read([], async (db) => (await suiteNames(db, project)).map(unescaped)),
 
@@ -139,15 +127,13 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
 
     results: (id, query) =>
       read([], async (db) => {
-        const row = await runsMatching(db, project, { id })
-          .select(['columns', 'failures', 'details'])
-          .executeTakeFirst();
+        const [row] = await resultsOf(db, { id });
         return row ? unpackResults(row, (await directoryOf(db)).idOf, query) : [];
       }),
 
     parts: (id) =>
       read([], async (db) => {
-        const row = await runsMatching(db, project, { id }).select('parts').executeTakeFirst();
+        const [row] = await partsOf(db, { id });
         return row ? [...unpackList<RunPart>(row.parts)] : [];
       }),
 
@@ -175,8 +161,9 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
             .insertInto('whyred_pruned')
             .columns(['project', 'key', 'parts'])
             .expression(
-              runsMatching(db, project, {})
-                .clearOrderBy()
+              db
+                .selectFrom('whyred_runs')
+                .where('project', '=', project)
                 .select(['project', 'key', 'parts'])
                 .where('number', 'in', numbers),
             )
