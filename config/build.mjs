@@ -1,5 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -106,14 +108,27 @@ chmodSync('dist/index.js', 0o755);
 // Files that other programs load, such as runner plugins, ship as they are.
 cpSync('src/assets', 'dist/assets', { recursive: true });
 
-// V8 compiles a function at its first call, so the bytecode is saved after the program has listed its tools once.
-const saveBytecode = `const { script } = require('./index.js');
-  process.on('exit', () => require('node:fs').writeFileSync('program.bytecode', script.createCachedData()));`;
+// ASCII is read three times as fast. esbuild leaves other characters only in patterns and comments.
+const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync('dist/program.js', readFileSync('dist/program.js', 'utf8').replace(/[\u0080-\uffff]/g, escape));
+
+/** V8 compiles a function at its first call, so the bytecode is saved after the program has done such work once. */
+function saveBytecode(name, args, input) {
+  const script = `const { script } = require('./index.js');
+    process.on('exit', () => require('node:fs').writeFileSync('${name}', script.createCachedData()));`;
+  const TMPDIR = mkdtempSync(join(tmpdir(), 'whyred-build-'));
+  writeFileSync(`dist/${name}`, '');
+  // Bytecode only saves time, so the build does not depend on how the work ends.
+  spawnSync(process.execPath, ['--eval', script, 'whyred', ...args], {
+    cwd: 'dist',
+    env: { TMPDIR, TEMP: TMPDIR },
+    input,
+  });
+  rmSync(TMPDIR, { recursive: true, force: true });
+}
+
 const client = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
 const requests = [{ method: 'initialize', params: client }, { method: 'tools/list' }];
-writeFileSync('dist/program.bytecode', '');
-execFileSync(process.execPath, ['--eval', saveBytecode], {
-  cwd: 'dist',
-  env: {},
-  input: requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join(''),
-});
+const lines = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`);
+saveBytecode('server.bytecode', ['serve'], lines.join(''));
+saveBytecode('commands.bytecode', ['demo']);

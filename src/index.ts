@@ -7,11 +7,13 @@ import type * as Program from './composition/main.js';
 type Load = (require: NodeJS.Require, filename: string) => typeof Program;
 
 const filename = join(__dirname, 'program.js');
+/** Only a guess, and either bytecode runs everything. The server's is smaller, so that it lists its tools sooner. */
+const isCommand = /^(?!serve$)[a-z]+$/.test(process.argv[2] ?? '');
 
 /** The build saves this script's bytecode, which takes a third off the start. Another version of Node ignores it. */
-export const script = new Script(readFileSync(filename, 'utf8'), {
+export const script = new Script(readFileSync(filename, 'latin1'), {
   filename,
-  cachedData: readFileSync(join(__dirname, 'program.bytecode')),
+  cachedData: readFileSync(join(__dirname, isCommand ? 'commands.bytecode' : 'server.bytecode')),
 });
 
 void (script.runInThisContext() as Load)(require, filename).main(join(__dirname, 'assets'));

@@ -23,15 +23,26 @@ it('carries any reports between threads unchanged', () => {
     tags: optional(fc.array(fc.string())),
   });
   fc.assert(
-    fc.property(fc.array(fc.array(told)), fc.nat(2_000), (files, remembered) => {
+    fc.property(fc.array(fc.array(told)), (files) => {
       const rest = { file: 'r.xml', format: 'junit', problems: [], metadata: {} };
       const reports = files.map((tests) => ({ ...rest, cases: tests.map(testCase) }));
-      // All arrive before the first is built, and the packer forgets its words in between.
-      const arrived = reports.map(createPacker(remembered)).map(createUnpacker());
+      const arrived = reports.map(createPacker()).map(createUnpacker());
       expect(arrived.map((build) => build())).toEqual(reports);
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+it('forgets the names that it has sent once they are many, and still builds the earlier reports', () => {
+  const reports = ['a', 'b', 'a'].map((letter) => ({
+    ...{ file: 'r.xml', format: 'junit', problems: [], metadata: {} },
+    cases: Array.from({ length: 3_000 }, (_, i) =>
+      testCase({ classname: 'c', group: 'c', name: `${i}${letter.repeat(1_500)}`, status: 'passed' }),
+    ),
+  }));
+  const parcels = reports.map(createPacker());
+  expect(parcels.map(({ forgets }) => forgets)).toEqual([false, false, true]);
+  expect(parcels.map(createUnpacker()).map((build) => build())).toEqual(reports);
 });
 
 describe('a long import', () => {

@@ -4,10 +4,9 @@ import { setImmediate } from 'node:timers/promises';
 import type { Chunks } from './content.js';
 import { LIMITS, megabytes } from './limits.js';
 
-/** A report parses fastest in one piece, up to the size past which Node decodes to two bytes a character. */
-const WHOLE_BYTES = 960 * 1024;
 /** Small enough that V8 frees each decoded chunk while it is young. */
 const CHUNK_BYTES = 64 * 1024;
+const NEWLINE = 10;
 const LONGEST_TURN_MS = 20;
 let turnStarted = 0;
 
@@ -48,8 +47,11 @@ export async function withChunks<T>(
     async function* chunks(): Chunks {
       while (position < size) {
         await breathe(signal);
-        const buffer = Buffer.allocUnsafe(Math.min(size <= WHOLE_BYTES ? size : CHUNK_BYTES, size - position));
-        const chunk = buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position));
+        const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+        const length = readSync(descriptor, buffer, 0, buffer.length, position);
+        // Each new place at which a chunk cuts a tag makes V8 compile the parser again, so chunks end with a line.
+        const lineEnd = length === CHUNK_BYTES ? buffer.lastIndexOf(NEWLINE) + 1 : 0;
+        const chunk = buffer.subarray(0, lineEnd > length / 2 ? lineEnd : length);
         position = chunk.length ? position + chunk.length : size;
         hash?.update(chunk);
         yield chunk;

@@ -1,5 +1,6 @@
 import { plainText } from '../../../domain/text.js';
 import { detached } from './strings.js';
+import { Vocabulary } from './vocabulary.js';
 
 const LONGEST_NAME = 2_000;
 // eslint-disable-next-line no-control-regex -- finds the names that need cleaning
@@ -11,45 +12,32 @@ export function tidyName(name: string): string {
   return detached((UNTIDY.test(short) ? plainText(short).replace(/[\n\t]/g, ' ') : short).trim());
 }
 
-interface Seen {
-  readonly name: string;
-  /** The name that followed it last time. */
-  next: Seen | undefined;
+/** V8 compares a slice of a chunk twice as fast this way. */
+function isSame(told: string, known: string | undefined): known is string {
+  return told.length === known?.length && told.endsWith(known);
 }
-
-const MOST_REMEMBERED_BYTES = 8_000_000;
-const BYTES_PER_ENTRY = 120;
 
 /**
  * `tidyName` for one field of one test after another. Neighbours share their class, and runs repeat their names in
  * order, so one comparison mostly finds the string that was made before. Later steps then compare it by address.
  */
 export class NameSequence {
-  private readonly seen = new Map<string, Seen>();
-  private bytes = 0;
-  private last: Seen = { name: '', next: undefined };
-  /** What was last told, if that was a repeat. */
-  private repeated: string | undefined;
+  private seen = new Vocabulary();
+  private last = '';
+  /** Whether the last name was the one before it again, which makes that the better guess. */
+  private repeats = false;
 
   tidy(told: string): string {
-    const { last } = this;
-    if (told === this.repeated) return last.name;
-    // V8 compares a slice of a chunk twice as fast this way.
-    const isNext = told.length === last.next?.name.length && told.endsWith(last.next.name);
-    const entry = isNext ? last.next! : told === last.name ? last : this.entryOf(tidyName(told));
-    this.repeated = entry === last ? told : undefined;
-    if (entry !== last) this.last = last.next = entry;
-    return entry.name;
+    return this.repeats && isSame(told, this.last) ? this.last : this.lookUp(told);
   }
 
-  private entryOf(name: string): Seen {
-    let entry = this.seen.get(name);
-    if (entry) return entry;
-    if ((this.bytes += BYTES_PER_ENTRY + name.length) > MOST_REMEMBERED_BYTES) {
-      this.seen.clear();
-      this.bytes = 0;
-    }
-    this.seen.set(name, (entry = { name, next: undefined }));
-    return entry;
+  private lookUp(told: string): string {
+    if (this.seen.isFull) this.seen = new Vocabulary();
+    const { seen, last } = this;
+    const { expected } = seen;
+    const name =
+      seen.words[seen.numberOf(isSame(told, expected) ? expected : isSame(told, last) ? last : tidyName(told))]!;
+    this.repeats = name === last;
+    return (this.last = name);
   }
 }

@@ -1,6 +1,7 @@
 import { entry } from '../../../domain/analysis/grouping.js';
 import type { Report } from '../../../domain/report.js';
 import { hasExtras, isSamePlace, type Place, type TestCase } from '../../../domain/test-case.js';
+import { Vocabulary } from './vocabulary.js';
 
 /**
  * A report on its way between threads. Cloning an object for each test would cost as much as parsing it. Names and
@@ -18,43 +19,27 @@ export interface Parcel extends Omit<Report, 'cases'> {
   readonly whole: ReadonlyMap<number, TestCase>;
 }
 
-const MOST_REMEMBERED_BYTES = 8_000_000;
-const BYTES_PER_WORD = 80;
-
-export function createPacker(mostBytes = MOST_REMEMBERED_BYTES): (report: Report) => Parcel {
-  const known = new Map<string, number>();
-  let newWords: string[] = [];
-  let bytes = 0;
-
-  function learn(word: string): number {
-    bytes += BYTES_PER_WORD + word.length;
-    newWords.push(word);
-    return known.set(word, known.size).size - 1;
-  }
-
+export function createPacker(): (report: Report) => Parcel {
+  let known = new Vocabulary();
   return ({ cases, ...report }) => {
-    const forgets = bytes > mostBytes;
-    if (forgets) {
-      known.clear();
-      bytes = 0;
-    }
-    newWords = [];
+    const forgets = known.isFull;
+    if (forgets) known = new Vocabulary();
+    const sent = known.words.length;
     const [words, numbers] = [new Uint32Array(2 * cases.length), new Float64Array(2 * cases.length)];
     const whole = new Map<number, TestCase>();
     let place = 0;
     cases.forEach((test, i) => {
       if (i === 0 || !isSamePlace(test, cases[i - 1]!)) {
         const { classname, group, project, file } = test;
-        const word = JSON.stringify({ classname, group, project, file });
-        place = known.get(word) ?? learn(word);
+        place = known.numberOf(JSON.stringify({ classname, group, project, file }));
       }
       words[2 * i] = place;
-      words[2 * i + 1] = known.get(test.name) ?? learn(test.name);
+      words[2 * i + 1] = known.numberOf(test.name);
       numbers[2 * i] = test.durationMs;
       numbers[2 * i + 1] = test.line ?? 0;
       if (test.status !== 'passed' || hasExtras(test)) whole.set(i, test);
     });
-    return { ...report, forgets, newWords, words, numbers, whole };
+    return { ...report, forgets, newWords: known.words.slice(sent), words, numbers, whole };
   };
 }
 

@@ -70,6 +70,8 @@ function isWritable(dir: string): boolean {
   }
 }
 
+type Statement = (parameters: readonly unknown[]) => unknown[];
+
 interface OpenFile {
   readonly db: Db;
   close(): Promise<void>;
@@ -80,16 +82,23 @@ function openFile(path: string, address: string): OpenFile {
   Object.assign(process.report, { excludeNetwork: true });
   const Sqlite = createRequire(import.meta.url)('libsql') as typeof Libsql;
   const file = new Sqlite(address);
-  const statements = new Map<string, Libsql.Statement>();
+  const statements = new Map<string, Statement>();
   let queue = Promise.resolve();
   let written = false;
 
+  function prepare(text: string): Statement {
+    const statement = file.prepare(text);
+    // Parameters go as one array: a lone Buffer aborts the process.
+    return statement.reader
+      ? (parameters) => statement.all(parameters)
+      : (parameters) => (statement.run(parameters), []);
+  }
+
   function run(text: string, parameters: readonly unknown[]): unknown[] {
-    const statement = statements.get(text) ?? file.prepare(text);
+    const statement = statements.get(text) ?? prepare(text);
     // Out of the cache while it runs, so that one left in a failed state is not used again.
     statements.delete(text);
-    // Parameters go as one array: a lone Buffer aborts the process.
-    const rows = statement.reader ? statement.all(parameters) : (statement.run(parameters), []);
+    const rows = statement(parameters);
     if (statements.size >= CACHED_STATEMENTS) statements.delete(statements.keys().next().value!);
     statements.set(text, statement);
     return rows;
