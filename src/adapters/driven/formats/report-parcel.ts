@@ -50,7 +50,11 @@ export function createUnpacker(): (parcel: Parcel) => () => Report {
     if (forgets) dictionary = { words: [], places: new Map() };
     const own = dictionary;
     for (const word of newWords) own.words.push(word);
-    return () => ({ ...report, cases: casesIn({ words, numbers, whole }, own) });
+    return () => {
+      const cases = asPasses(words, numbers, own);
+      for (const [i, test] of whole) cases[i] = test;
+      return { ...report, cases };
+    };
   };
 }
 
@@ -59,10 +63,7 @@ interface Dictionary {
   readonly places: Map<number, Place>;
 }
 
-function casesIn(
-  { words, numbers, whole }: Pick<Parcel, 'words' | 'numbers' | 'whole'>,
-  dictionary: Dictionary,
-): TestCase[] {
+function asPasses(words: Uint32Array, numbers: Float64Array, dictionary: Dictionary): TestCase[] {
   const cases: TestCase[] = [];
   let place: Place | undefined;
   for (let i = 0; i < words.length; i += 2) {
@@ -71,7 +72,6 @@ function casesIn(
     const [name, durationMs, line] = [dictionary.words[words[i + 1]!]!, numbers[i]!, numbers[i + 1] || undefined];
     cases.push({ classname, name, group, project, file, line, status: 'passed', durationMs });
   }
-  for (const [i, test] of whole) cases[i] = test;
   return cases;
 }
 
