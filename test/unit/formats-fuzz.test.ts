@@ -84,6 +84,38 @@ it('survives any edit to the text', () =>
     SEEDED,
   ));
 
+describe('a slip in XML', () => {
+  const head = '<?xml version="1.0"?><testsuite name="s">';
+  const pass = '<testcase classname="c" name="ok"/>';
+  const failure = '<testcase classname="c" name="R&amp;D">text<failure/></testcase>';
+  const red = `${head}${pass}<!-- one -->${failure}<!-- two --></testsuite>${head}${pass}</testsuite>`;
+
+  it('hides no failure, wherever a mark is added or a character lost', async () => {
+    const marks = ['', '&', '&T', '<', '>', '"', "'", '-', '--', ' ', '!', '?', '<!--', '-->', '<![CDATA[', '<?xml '];
+    const passing = [];
+    for (const mark of marks) {
+      for (let at = 0; at <= red.length; at++) {
+        const text = red.slice(0, at) + mark + red.slice(mark ? at : at + 1);
+        // With one of these names changed or its bracket lost, sound XML tells no failure.
+        const isIntact = text.includes('<failure/>') && text.split(/<testcase[ >]/).length === 4;
+        if (isIntact && (await read(text)).outcome === 'passed') passing.push(text);
+      }
+    }
+    expect(passing).toEqual([]);
+  });
+
+  it.each([
+    ['<!-- section --->', 'failed'],
+    ['<!----- section ----->', 'failed'],
+    ['<!-- npm test --ci -->', 'failed'],
+    ['<!-- <testcase name="old"/> --> R&D <!----->', 'failed'],
+    ['<!-- section ->', 'damaged'],
+    ['<!-- section -- >', 'damaged'],
+  ])('such as %s leaves the run %s', async (comment, outcome) => {
+    expect((await read(red.replace('<!-- one -->', comment))).outcome).toBe(outcome);
+  });
+});
+
 it('survives any value in any field of JSON', () =>
   fc.assert(
     fc.asyncProperty(

@@ -12,9 +12,11 @@ interface OpenElement extends XmlElement {
 }
 
 const NO_CHILDREN: XmlElement[] = [];
-/** Slips of real producers, and of editors that re-encode a file. None can hide an element. */
+/** Slips of real producers and editors. After a bare `&`, sax takes even a `<` for text, which would hide a tag. */
 const HARMLESS =
-  /^(Invalid character (entity|in entity name)|Duplicate attribute|Unencoded < in attribute|No whitespace between|XML declaration|Invalid XML declaration|Malformed comment)/;
+  /^(Invalid character (entity|in entity name(?![^]*Char: <))|Duplicate attribute|Unencoded < in attribute|No whitespace between|XML declaration|Invalid XML declaration|Malformed comment)/;
+/** In a declaration or a malformed comment, a tag suggests that its end was missed, and that it hides tests. */
+const TAG = /<[a-z]/i;
 /** What a failed download leaves in a report's place. */
 const SERVER_REPLY = /^(html|error)$/i;
 const CHARACTER_REFERENCE = /&#(x[\da-f]{1,4}|\d{1,5});/gi;
@@ -49,16 +51,30 @@ export async function readXml(
   let sawForbidden = false;
   let awaitsRoot = true;
   let ended = false;
+  /** Where the last comment of each kind began. sax tells the two facts in either order. */
+  const comments: { malformed?: number; withTag?: number } = {};
+
+  function refuse(error: Error): never {
+    throw new Error(explain(error, parser.line, ended));
+  }
+
+  function noteComment(kind: keyof typeof comments): void {
+    comments[kind] = parser.startTagPosition;
+    if (comments.malformed === comments.withTag) refuse(new Error('a comment has no proper end'));
+  }
 
   parser.onerror = (error) => {
-    if (!HARMLESS.test(error.message)) throw new Error(explain(error, parser.line, ended));
+    if (!HARMLESS.test(error.message)) refuse(error);
+    if (error.message.startsWith('Malformed comment')) noteComment('malformed');
     sawForbidden = true;
     parser.resume();
   };
-  parser.onprocessinginstruction = ({ name }) => {
+  parser.onprocessinginstruction = ({ name, body }) => {
+    if (TAG.test(body)) refuse(new Error('a declaration has no proper end'));
     if (name === 'xml' && !current) awaitsRoot = true;
   };
   parser.oncomment = (text) => {
+    if (TAG.test(text)) noteComment('withTag');
     if (current) handler!.comment?.(text);
     else prologue = text;
   };
