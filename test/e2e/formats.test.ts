@@ -18,6 +18,28 @@ it('reads archives and globs in the built product', async () => {
   });
 });
 
+it.each([
+  ['Shift_JIS', '日本', Buffer.from([0x93, 0xfa, 0x96, 0x7b])],
+  ['GBK', '中文', Buffer.from([0xd6, 0xd0, 0xce, 0xc4])],
+  ['windows-1252', '€é', Buffer.from([0x80, 0xe9])],
+  ['UTF-16', '日é😀', Buffer.from('日é😀', 'utf16le')],
+])('decodes XML in %s, alone and in a long import', async (encoding, name, bytes) => {
+  const encoded = (text) => Buffer.from(text, encoding === 'UTF-16' ? 'utf16le' : 'latin1');
+  const report = (build) =>
+    Buffer.concat([
+      Buffer.from(encoding === 'UTF-16' ? [0xff, 0xfe] : []),
+      encoded(`<?xml version="1.0" encoding="${encoding}"?><testsuite name="s"><testcase classname="c" name="`),
+      bytes,
+      encoded(`"><failure message="in ${build}"/><system-out>`),
+      Buffer.alloc(bytes.length * MB, bytes),
+      encoded('</system-out></testcase></testsuite>'),
+    ]);
+  const dir = scratch(Object.fromEntries([1, 2, 3, 4, 5, 6, 7].map((n) => [`reports/build-${n}.xml`, report(n)])));
+  const failures = [{ id: `c::${name}`, message: 'in 7' }];
+  expect((await cli(dir, ['summary', 'reports/build-7.xml', '--json'])).json).toMatchObject({ failures });
+  expect((await cli(dir, ['summary', '--reports', 'reports', '--json'])).json).toMatchObject({ failures });
+});
+
 it('gives coverage for a file, a folder or the workspace', async () => {
   const dir = scratch({ 'web/coverage/lcov.info': LCOV });
   for (const path of [['web/coverage/lcov.info'], ['web'], [], ['web', '--coverage-file', 'coverage/lcov.info']]) {
