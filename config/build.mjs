@@ -43,7 +43,7 @@ const quickDecoding = {
     onLoad({ filter: /node_modules.sax.dist.*\.js$/ }, ({ path }) => ({
       contents: `import { TextDecoder } from '@exodus/bytes/encoding.js';\n${readFileSync(path, 'utf8')}`,
     }));
-    onResolve({ filter: /multi-byte\.encodings\.json$/ }, () => ({ path: './vendor/encodings.js', external: true }));
+    onResolve({ filter: /multi-byte\.encodings\.json$/ }, () => ({ path: './vendor/encodings.json', external: true }));
   },
 };
 
@@ -55,6 +55,7 @@ const bundles = await Promise.all([
       ...KEPT_APART.map((name) => ({ in: name, out: name })),
       { in: 'node_modules/@exodus/bytes/fallback/multi-byte.encodings.json', out: 'encodings' },
     ],
+    loader: { '.encodings.json': 'copy' },
     outdir: 'dist/vendor',
   }),
   // One function expression, which dist/index.js compiles and calls. Such a script has no import() or import.meta.
