@@ -99,7 +99,7 @@ function caseOf(element: XmlElement, suite: Suite, out: Findings): TestCase {
   const { classname, name, project } = identify(attributes, suite);
   const durationMs = fromSeconds(attributes.time, suite.time);
   const file = attributes.file ?? suite.file;
-  const line = Number(attributes.line ?? attributes.lineno);
+  const line = Number(attributes.line ?? attributes.lineno ?? 0);
   const plain = {
     classname,
     name,

@@ -63,52 +63,58 @@ export async function readXml(
     if (comments.malformed === comments.withTag) refuse(new Error('a comment has no proper end'));
   }
 
-  parser.onerror = (error) => {
-    if (!HARMLESS.test(error.message)) refuse(error);
-    if (error.message.startsWith('Malformed comment')) noteComment('malformed');
-    sawForbidden = true;
-    parser.resume();
-  };
-  parser.onprocessinginstruction = ({ name, body }) => {
-    if (TAG.test(body)) refuse(new Error('a declaration has no proper end'));
-    if (name === 'xml' && !current) awaitsRoot = true;
-  };
-  parser.oncomment = (text) => {
-    if (TAG.test(text)) noteComment('withTag');
-    if (current) handler!.comment?.(text);
-    else prologue = text;
-  };
-  parser.onopentag = ({ name, attributes }) => {
-    if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
-    // Siblings mostly share a name, and a new string would have to be hashed anew.
-    if (name !== lastName) lastName = name;
-    const kept = current !== undefined && handler!.keeps.has(lastName) && !handler!.skips?.(current);
-    current = { name: lastName, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
-    if (current.parent) return;
-    const chosen = choose(current);
-    if (!chosen) {
-      const Fault = handler || SERVER_REPLY.test(name) ? Error : Foreign;
-      throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
-    }
-    handler = chosen;
-    awaitsRoot = false;
-    handler.comment?.(prologue);
-  };
-  parser.ontext = parser.oncdata = (text) => {
+  function gather(text: string): void {
     if (current?.kept) current.text = appended(current.text, text);
-  };
-  parser.onclosetag = () => {
-    const element = current!;
-    current = element.parent;
-    if (element.kept) {
-      if (sawForbidden) element.text = resolved(element.text);
-      if (current!.children === NO_CHILDREN) current!.children = [];
-      if (current!.children.push(element) > LIMITS.children) {
-        throw new Error(`one element holds more than the limit of ${grouped(LIMITS.children)} others`);
+  }
+
+  // V8 takes a function that is assigned to a property for long-lived, and would keep every file's tests with it.
+  Object.assign<SAXParser, Partial<SAXParser>>(parser, {
+    onerror(error) {
+      if (!HARMLESS.test(error.message)) refuse(error);
+      if (error.message.startsWith('Malformed comment')) noteComment('malformed');
+      sawForbidden = true;
+      parser.resume();
+    },
+    onprocessinginstruction({ name, body }) {
+      if (TAG.test(body)) refuse(new Error('a declaration has no proper end'));
+      if (name === 'xml' && !current) awaitsRoot = true;
+    },
+    oncomment(text) {
+      if (TAG.test(text)) noteComment('withTag');
+      if (current) handler!.comment?.(text);
+      else prologue = text;
+    },
+    onopentag({ name, attributes }) {
+      if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
+      // Siblings mostly share a name, and a new string would have to be hashed anew.
+      if (name !== lastName) lastName = name;
+      const kept = current !== undefined && handler!.keeps.has(lastName) && !handler!.skips?.(current);
+      current = { name: lastName, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
+      if (current.parent) return;
+      const chosen = choose(current);
+      if (!chosen) {
+        const Fault = handler || SERVER_REPLY.test(name) ? Error : Foreign;
+        throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
       }
-    }
-    handler!.close(element);
-  };
+      handler = chosen;
+      awaitsRoot = false;
+      handler.comment?.(prologue);
+    },
+    ontext: gather,
+    oncdata: gather,
+    onclosetag() {
+      const element = current!;
+      current = element.parent;
+      if (element.kept) {
+        if (sawForbidden) element.text = resolved(element.text);
+        if (current!.children === NO_CHILDREN) current!.children = [];
+        if (current!.children.push(element) > LIMITS.children) {
+          throw new Error(`one element holds more than the limit of ${grouped(LIMITS.children)} others`);
+        }
+      }
+      handler!.close(element);
+    },
+  });
 
   for await (const chunk of chunks) parser.write(chunk).flush();
   ended = true;
