@@ -105,6 +105,7 @@ function contract(makeStore) {
     expect(tests.size).toBe(5);
     expect(tests.numberOf('unknown')).toBeUndefined();
     expect((await store.packedRuns([first]))[0]).toBe(earlier);
+    expect(await (await open()).history.packedRuns([second, first])).toEqual([later, earlier]);
   });
 
   it('revises a run under its id, and other handles notice', async () => {

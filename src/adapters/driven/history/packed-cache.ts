@@ -1,11 +1,11 @@
 import type { PackedRun } from '../../../domain/history.js';
 
-const BUDGET_BYTES = 96 * 2 ** 20;
-
 /** Packed runs by the stamp of their stored version, least recently used first. */
 export class PackedCache {
   private readonly entries = new Map<string, { readonly packed: PackedRun; readonly bytes: number }>();
   private bytes = 0;
+
+  constructor(private readonly budgetBytes: number) {}
 
   get(stamp: string): PackedRun | undefined {
     const entry = this.entries.get(stamp);
@@ -28,7 +28,7 @@ export class PackedCache {
   /** Spares the `inUse` latest entries, so that a window above the budget is not read anew for each question. */
   trim(inUse: number): void {
     for (const [stamp, { bytes }] of this.entries) {
-      if (this.bytes <= BUDGET_BYTES || this.entries.size <= inUse) return;
+      if (this.bytes <= this.budgetBytes || this.entries.size <= inUse) return;
       this.entries.delete(stamp);
       this.bytes -= bytes;
     }

@@ -3,7 +3,7 @@ import { PASSED, STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } fro
 import type { TestRun } from '../../../domain/run.js';
 import { hasExtras, isSamePlace, type Place, type TestResult } from '../../../domain/test-case.js';
 import type { ResultQuery } from '../../../ports/history-store.js';
-import { damaged, ListPacker, unpackList, type Bytes } from './packed-lists.js';
+import { damaged, ListPacker, packList, unpackList, type Bytes } from './packed-lists.js';
 
 type Columns = Pick<PackedRun, 'tests' | 'durations' | 'statuses'>;
 
@@ -38,18 +38,23 @@ export interface PackedResults<B = Bytes> {
   readonly details: B;
 }
 
-export function packResults(results: readonly TestResult[], numbers: Uint32Array): PackedResults<Buffer> {
+/** The results as they are stored, and as `unpackRun` would give them back. */
+export function packResults(
+  results: readonly TestResult[],
+  numbers: Uint32Array,
+): { readonly stored: PackedResults<Buffer>; readonly unpacked: Omit<PackedRun, 'run'> } {
   const columns = Buffer.from(new ArrayBuffer(4 + results.length * 9));
   const { tests, durations, statuses } = columnsOver(columns.buffer);
   tests.set(numbers);
-  const [failures, details] = [new ListPacker<Failure>(), new ListPacker<Detail>()];
+  const failures: Failure[] = [];
+  const details = new ListPacker<Detail>();
   let previous: Place | undefined;
   let gap = 0;
   results.forEach((result, i) => {
     const { status } = result;
     durations[i] = result.durationMs;
     statuses[i] = status === 'passed' ? PASSED : STATUS_CODE[status];
-    if (status === 'failed' || status === 'flaky') failures.add(failureOf(result, status, numbers[i]!));
+    if (status === 'failed' || status === 'flaky') failures.push(failureOf(result, status, numbers[i]!));
     const moved = !previous || !isSamePlace(result, previous);
     const renamed = result.id.length !== baseIdLength(result);
     if (moved || renamed || result.line !== undefined || hasExtras(result)) {
@@ -59,7 +64,10 @@ export function packResults(results: readonly TestResult[], numbers: Uint32Array
     previous = result;
   });
   columns.writeUInt32LE(crc32(columns.subarray(4)));
-  return { columns, failures: failures.end(), details: details.end() };
+  return {
+    stored: { columns, failures: packList(failures), details: details.end() },
+    unpacked: { tests, durations, statuses, failures },
+  };
 }
 
 function failureOf({ error, attempts }: TestResult, status: Failure['status'], test: number): Failure {

@@ -12,10 +12,13 @@ import { endOfPrefix, escaped, unescaped, type Db } from './schema.js';
 import { KnownTests } from './test-directory.js';
 
 const NO_TESTS = new KnownTests().snapshot();
+const MB = 2 ** 20;
 
 export function createSqlHistoryStore({ project, read, write, backend }: Database): HistoryStore {
   const tests = new KnownTests();
-  const cache = new PackedCache();
+  const cache = new PackedCache(96 * MB);
+  /** What was just imported is mostly asked about next. */
+  const lastSaved = new PackedCache(8 * MB);
   const { insertRun, moveHead, prunedParts, putMarks } = prepareSaving(project);
   const factsOf = selectRuns(project, 'number', 'facts');
   const partsOf = selectRuns(project, 'parts');
@@ -47,7 +50,8 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
     const found = new Map<number, PackedRun>();
     const missing: number[] = [];
     for (const { number, stamp } of await runs.where('number', 'in', numbers).execute()) {
-      const packed = cache.get(stamp);
+      const saved = lastSaved.get(stamp);
+      const packed = cache.get(stamp) ?? (saved && cache.add(stamp, saved));
       if (packed) found.set(number, packed);
       else missing.push(number);
     }
@@ -83,11 +87,12 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
         keepTests = numbered.keep;
         const number = row?.number ?? head.last_run + 1;
         const stamp = randomUUID();
+        const { stored, unpacked } = packResults(record.results, numbered.numbers);
         const values = {
           stamp,
           ...rowOf({ ...record.run, key }),
           parts: packList(record.parts),
-          ...packResults(record.results, numbered.numbers),
+          ...stored,
         };
         await (row
           ? db
@@ -102,7 +107,11 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
           revision: stamp,
           directory: numbered.directory,
         });
-        return { run: runOf({ number, facts: values.facts }), change: row ? ('revised' as const) : ('added' as const) };
+        const now = runOf({ number, facts: values.facts });
+        // If the transaction fails, no row has this stamp.
+        lastSaved.add(stamp, { run: now, ...unpacked });
+        lastSaved.trim(1);
+        return { run: now, change: row ? ('revised' as const) : ('added' as const) };
       });
       keepTests?.();
       return saved;

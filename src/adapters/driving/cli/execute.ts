@@ -58,7 +58,7 @@ async function print(answer: Answer, json: boolean): Promise<void> {
     text: SCREENFUL.text + answer.extraRoom,
   };
   process.stdout.write(
-    toTerminal(blocksOf(operation, cutToSize(answer, caps, 'cli')), screenOf(process.stdout, process.env)),
+    await toTerminal(blocksOf(operation, cutToSize(answer, caps, 'cli')), screenOf(process.stdout, process.env)),
   );
 }
 

@@ -1,6 +1,5 @@
 import pc from 'picocolors';
 import stringWidth from 'fast-string-width';
-import { wrapAnsi } from 'fast-wrap-ansi';
 import type { Block, Line, Span, Tone } from '../../../application/doc.js';
 import { plainText } from '../../../domain/text.js';
 import { oneLine, spansOf } from '../lines.js';
@@ -32,7 +31,9 @@ const STRIP: Readonly<Record<string, readonly [string, Tone]>> = {
   '-': ['-', 'muted'],
 };
 
-export function toTerminal(blocks: readonly Block[], { width, colour }: Screen): string {
+export async function toTerminal(blocks: readonly Block[], { width, colour }: Screen): Promise<string> {
+  // It loads Unicode tables, which a pipe can do without.
+  const wrapAnsi = width < Infinity && (await import('fast-wrap-ansi')).wrapAnsi;
   const colours = pc.createColors(colour);
   const paint: Record<Tone, (text: string) => string> = {
     good: colours.green,
@@ -55,7 +56,9 @@ export function toTerminal(blocks: readonly Block[], { width, colour }: Screen):
   const lineText = (line: Line): string => spansOf(line).map(spanText).join('');
   const filler = (text: string, size: number): string => ' '.repeat(Math.max(0, size - stringWidth(text)));
   const wrap = (text: string, room: number, trim = true): string[] =>
-    stringWidth(text) <= room ? [text] : wrapAnsi(text, Math.max(room, 10), { hard: true, trim }).split('\n');
+    !wrapAnsi || stringWidth(text) <= room
+      ? [text]
+      : wrapAnsi(text, Math.max(room, 10), { hard: true, trim }).split('\n');
 
   function hanging(lead: string, text: string): string {
     const indent = stringWidth(lead);
