@@ -1,5 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import type { ReportFile } from '../../../ports/report-reader.js';
+import { rehearse } from './rehearsal.js';
 import { createPacker, type Parcel } from './report-parcel.js';
 import { reportReader } from './report-reader.js';
 
@@ -10,9 +11,9 @@ export interface Answer {
 
 // The entry of a worker thread. It answers each file in the order of asking.
 const pack = createPacker();
-let turn = Promise.resolve();
+let turn: Promise<void> | undefined;
 parentPort!.on('message', (file: ReportFile) => {
-  turn = turn.then(async () => {
+  turn = (turn ?? rehearse(file.path).catch(() => {})).then(async () => {
     const { digest, reports } = await reportReader.read(file);
     parentPort!.postMessage({ digest, parcels: reports.map(pack) } satisfies Answer);
   });
