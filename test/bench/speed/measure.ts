@@ -36,7 +36,7 @@ export async function timed(action) {
 /** A tool call that must give its answer, rather than an error or a job. */
 export async function ask(server, tool: string, input = {}) {
   const reply = await server.call(tool, input, { timeout: 600_000 });
-  if (reply.isError || reply.data.job) throw new Error(`${tool}: ${reply.text}`);
+  if (reply.isError || reply.data.jobId) throw new Error(`${tool}: ${reply.text}`);
   return reply.data;
 }
 
