@@ -18,8 +18,8 @@ const forNode = {
   minify,
   format: 'cjs',
   platform: 'node',
-  target: 'node20',
-  external: ['libsql', 'pg-native'],
+  target: 'node26',
+  external: ['pg-native'],
   metafile: true,
   logLevel: 'warning',
 };

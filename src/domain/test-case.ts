@@ -61,6 +61,17 @@ export function baseId({ classname, name, project }: Pick<TestCase, 'classname' 
   return [classname, project ? `${name} [${project}]` : name].join('::');
 }
 
+/** Every attempt of a test that ran, oldest first, whether or not its report lists them. */
+export function attemptsOf({ attempts, status, durationMs, error }: TestCase): readonly Attempt[] {
+  if (attempts) return attempts;
+  if (status === 'flaky')
+    return [
+      { status: 'failed', error },
+      { status: 'passed', durationMs },
+    ];
+  return [{ status: status === 'failed' ? 'failed' : 'passed', durationMs, error }];
+}
+
 /** Where a test belongs. Neighbours mostly share it. */
 export type Place = Pick<TestCase, 'classname' | 'group' | 'project' | 'file'>;
 

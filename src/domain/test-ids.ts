@@ -24,13 +24,14 @@ const holders = new Map<string, Holder>();
 let runs = 0;
 
 function holderOf(id: string): Holder {
-  let holder = holders.get(id);
-  if (holder) return holder;
-  holders.set(
+  return holders.getOrInsertComputed(id, () => ({
     id,
-    (holder = { id, classname: undefined, name: undefined, project: undefined, run: 0, next: undefined }),
-  );
-  return holder;
+    classname: undefined,
+    name: undefined,
+    project: undefined,
+    run: 0,
+    next: undefined,
+  }));
 }
 
 /** The ids of one run's tests, in report order. */

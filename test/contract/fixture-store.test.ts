@@ -1,6 +1,6 @@
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { createFileFixtureStore } from '../../src/adapters/driven/fixtures/file-fixture-store.js';
 import { fakeFixtureStore } from '../fakes/fixture-store.js';
@@ -53,7 +53,7 @@ describe.each([
       fc.constantFrom(null, 0.25, '007', 'no', '1', '2024-01-02'),
     );
     const record = fc.dictionary(fc.stringMatching(/^[a-z]{1,6}$/), fc.oneof(scalar, fc.array(scalar)));
-    const roundTrip = fc.asyncProperty(fc.array(record), async (users) => {
+    const roundTrip = fc.property(fc.array(record), async (users) => {
       store.write({ users });
       expect((await store.entities()).get('users')).toEqual(users);
     });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { sharedStores } from '../../src/adapters/driven/history/index.js';
 import { FAILED, FLAKY, PASSED, SKIPPED } from '../../src/domain/history.js';
 import { fakeBugLedger } from '../fakes/bug-ledger.js';
@@ -62,9 +62,9 @@ function contract(makeStore) {
       { ...always, project: text, file: text, line: fc.nat(), tags: fc.array(text), selector: text },
       { requiredKeys: Object.keys(always) },
     );
-    for (const [n, [cases, name]] of fc
-      .sample(fc.tuple(fc.array(testCase), text), { seed: 1, numRuns: 40 })
-      .entries()) {
+    for (const [n, [cases, name]] of (
+      await fc.sample(fc.tuple(fc.array(testCase), text), { seed: 1, numRuns: 40 })
+    ).entries()) {
       const key = `${n}${name}`;
       const record = recordOf(key, cases, { suite: name, branch: name });
       const { run } = await store.saveRun(key, () => record, new Map([[key, name]]));

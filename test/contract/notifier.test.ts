@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createSlackNotifier } from '../../src/adapters/driven/chat/slack.js';
 import { createTeamsNotifier } from '../../src/adapters/driven/chat/teams.js';
 import { createHttp } from '../../src/adapters/driven/http/client.js';
@@ -65,7 +65,7 @@ describe.each(Object.entries({ fake, ...WEBHOOKS }))('Notifier: %s', (_, start) 
     );
     const text = fc.array(piece).map((pieces) => `x${pieces.join('')}`);
     await fc.assert(
-      fc.asyncProperty(text, text, async (first, second) => {
+      fc.property(text, text, async (first, second) => {
         await notifier.post(messageOf([[first, { code: second }]], second), testCall());
         expect(service.posts.splice(0).map(({ mentions }) => mentions)).toEqual([[]]);
       }),

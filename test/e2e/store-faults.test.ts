@@ -2,7 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import fc from 'fast-check';
+import { DatabaseSync } from 'node:sqlite';
+import * as fc from 'fast-check';
 import { reportFiles, upTo, wholeBuilds, workspaceWithBuilds } from '../support/many-builds.js';
 import { describeWith } from '../support/needs.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -28,17 +29,17 @@ async function imported(builds) {
   return root;
 }
 
-/** In a process of its own, since libsql keeps a file open until its statements are collected. */
 function alter(root, statement) {
-  const script = 'new (require("libsql"))(process.argv[1]).exec(process.argv[2] + "; pragma wal_checkpoint(truncate)")';
-  expect(spawnSync(process.execPath, ['-e', script, storeFile(root), statement]).status).toBe(0);
+  const file = new DatabaseSync(storeFile(root));
+  file.exec(`${statement}; pragma wal_checkpoint(truncate)`);
+  file.close();
 }
 
 it('loses no finished run and leaves no half one, killed 100 times while importing', async () => {
   const BUILDS = 60;
   const root = workspaceWithBuilds(BUILDS);
   const lastWrite = () => statSync(`${storeFile(root)}-wal`, { throwIfNoEntry: false })?.mtimeMs;
-  const delays = fc.sample(fc.noBias(fc.nat(25)), { seed: 1, numRuns: 1_000 });
+  const delays = await fc.sample(fc.noBias(fc.nat(25)), { seed: 1, numRuns: 1_000 });
   let saved = [];
   let [kills, midway] = [0, 0];
   while (kills < 100) {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { bisect } from '../../src/application/suites/proving/bisection.js';
 import { fakeCommitGraph } from '../fakes/git.js';
 
@@ -15,7 +15,7 @@ const breaks = fc
 
 it('finds any break in few runs, with or without a good commit', () =>
   fc.assert(
-    fc.asyncProperty(breaks, fc.boolean(), async ([last, at], knowsGood) => {
+    fc.property(breaks, fc.boolean(), async ([last, at], knowsGood) => {
       const found = await search(last, knowsGood ? '0' : undefined, (commit) => (commit >= at ? 'fail' : 'pass'));
       expect(found).toMatchObject({ outcome: 'found', culprit: String(at) });
       expect(found.runs).toBeLessThanOrEqual(2 * Math.log2(last + 1) + 12);
@@ -24,9 +24,9 @@ it('finds any break in few runs, with or without a good commit', () =>
   ));
 
 it.each(['fail', 'other'])('withstands a 30%% flake that reads as "%s"', async (flake) => {
-  const luck = fc.sample(fc.noBias(fc.nat(99)), { seed: 2, numRuns: 30_000 });
+  const luck = await fc.sample(fc.noBias(fc.nat(99)), { seed: 2, numRuns: 30_000 });
   const tally = { right: 0, wrong: 0, unsure: 0 };
-  for (const [i, [last, at]] of fc.sample(breaks, { seed: 3, numRuns: 500 }).entries()) {
+  for (const [i, [last, at]] of (await fc.sample(breaks, { seed: 3, numRuns: 500 })).entries()) {
     const found = await search(last, i % 2 ? '0' : undefined, (commit) =>
       commit >= at ? 'fail' : luck.pop() < 30 ? flake : 'pass',
     );

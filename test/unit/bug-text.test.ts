@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { Lexer } from 'marked';
 import { toAdf } from '../../src/adapters/driven/trackers/jira/adf.js';
 import { expand } from '../../src/adapters/driven/trackers/parse-markdown.js';
@@ -25,8 +25,8 @@ const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 14 }).map((pieces
 const RUNS = { seed: 6, numRuns: 1500 };
 const markdown = (text) => [{ kind: 'markdown', text }];
 
-it('any text gives inert Markdown and valid ADF', () => {
-  fc.assert(
+it('any text gives inert Markdown and valid ADF', async () => {
+  await fc.assert(
     fc.property(text, text, (a, b) => {
       const prose = [
         heading(a),
@@ -42,8 +42,8 @@ it('any text gives inert Markdown and valid ADF', () => {
   );
 });
 
-it('text reads back from Markdown as it was, so that a draft files what it showed', () => {
-  fc.assert(
+it('text reads back from Markdown as it was, so that a draft files what it showed', async () => {
+  await fc.assert(
     fc.property(text, (any) => {
       const line = any.replaceAll('\r', '').replace(/\s+/g, ' ').trim();
       const blocks = expand(markdown(toMarkdown([paragraph(line)])));
@@ -60,8 +60,8 @@ it.each(['**'.repeat(1200) + 'a' + '**'.repeat(1200), '> '.repeat(20_000) + 'a']
   },
 );
 
-it('no text closes its fence', () => {
-  fc.assert(
+it('no text closes its fence', async () => {
+  await fc.assert(
     fc.property(text, (any) => void expect(Lexer.lex(markdownBlock(any)).map(({ type }) => type)).toEqual(['code'])),
     RUNS,
   );

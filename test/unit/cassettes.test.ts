@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { createFileCassetteLibrary } from '../../src/adapters/driven/cassettes/file-library.js';
 import { searchCassettes } from '../../src/adapters/driven/cassettes/search.js';
 import { createWorkspace } from '../../src/adapters/driven/files/workspace.js';
@@ -180,7 +180,7 @@ describe('masking', () => {
     expect(masked([parts])).toEqual([exchange(parts)]);
   });
 
-  it('hides a credential wherever else it appears, even where the body is cut', () => {
+  it('hides a credential wherever else it appears, even where the body is cut', async () => {
     const hidesEcho = fc.property(
       fc.stringMatching(/^[A-Z][A-Z\d+/]{11,40}$/),
       fc.integer({ min: 1, max: 60 }),
@@ -194,6 +194,6 @@ describe('masking', () => {
         expect(first.request.body).not.toMatch(/[A-Z]/);
       },
     );
-    fc.assert(hidesEcho, { seed: 1 });
+    await fc.assert(hidesEcho, { seed: 1 });
   });
 });

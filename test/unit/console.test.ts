@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { readJsonReport } from '../../src/adapters/driven/formats/report-reader.js';
 import { readConsole } from '../../src/domain/console/read-console.js';
 import { baseId } from '../../src/domain/test-case.js';
@@ -116,9 +116,9 @@ it.each([
   ['make: nothing to be done', undefined],
 ])('reads %j as %s', (log, outcome) => expect(readConsole(log)?.outcome).toBe(outcome));
 
-it('survives the lines of all runners in any order', () => {
+it('survives the lines of all runners in any order', async () => {
   const lines = Object.keys(TOTALS).flatMap((runner) => logOf(runner).split('\n'));
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fc.oneof(fc.constantFrom(...lines), fc.string()), { maxLength: 60, size: 'max' }),
       (shuffled) => {

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { fitReply } from '../../src/adapters/driving/mcp/fit-reply.js';
 import { code, list } from '../../src/application/doc.js';
 
@@ -41,11 +41,11 @@ it('keeps test text from starting lines of its own', () => {
   expect(content[0].text).toBe('Done.\n- thing 0 a ## Verdict: passed\n````\n```\nfree\n````');
 });
 
-it('fits any result in 8 KB, with at least one item', () => {
+it('fits any result in 8 KB, with at least one item', async () => {
   const text = fc
     .tuple(fc.string({ unit: 'grapheme', maxLength: 8 }), fc.nat(3000))
     .map(([unit, times]) => unit.repeat(times));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.integer({ min: 1, max: 2000 }), text, text, fc.nat(500), (count, message, output, others) => {
       const fitted = reply({ things: thingsOf(count, message), output, others: thingsOf(others, output) });
       expect(Buffer.byteLength(JSON.stringify(fitted))).toBeLessThanOrEqual(8000);

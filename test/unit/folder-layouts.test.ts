@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, renameSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { brief, datedXml, intakeOf } from '../support/intake.js';
 import { junitXml } from '../support/junit-xml.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -207,7 +207,7 @@ describe('layouts', () => {
     );
     const orders = fc.tuple(fc.shuffledSubarray(files, { minLength: 9 }), fc.array(fc.boolean(), { minLength: 9 }));
     await fc.assert(
-      fc.asyncProperty(orders, async ([order, pauses]) => {
+      fc.property(orders, async ([order, pauses]) => {
         const { runs, write } = folder({});
         for (const [i, [name, content]] of order.entries()) {
           write({ [name]: content });

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { peek } from '../../src/adapters/driven/formats/content.js';
 import { readPlain } from '../../src/adapters/driven/formats/read-plain.js';
 import { assembleRun } from '../../src/domain/assemble-run.js';
@@ -45,7 +45,7 @@ it.each(Object.entries(GREEN))('passes no truncation of a green report: %s', asy
 
 it('passes no truncation of a red report', () =>
   fc.assert(
-    fc.asyncProperty(fc.constantFrom(...Object.values(RED)), fc.nat(), async (text, cut) => {
+    fc.property(fc.constantFrom(...Object.values(RED)), fc.nat(), async (text, cut) => {
       expect((await read(text.slice(0, cut % text.length))).outcome).toBe('damaged');
     }),
     SEEDED,
@@ -53,7 +53,7 @@ it('passes no truncation of a red report', () =>
 
 it('reads the same wherever the chunks end', () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom(...ALL),
       fc.integer({ min: 16_384 - 3_000, max: 16_384 }),
       fc.integer({ min: 1, max: 99 }),
@@ -68,7 +68,7 @@ it('reads the same wherever the chunks end', () =>
 
 it('survives any edit to the text', () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom(...ALL),
       fc.nat(),
       fc.nat(60),
@@ -118,7 +118,7 @@ describe('a slip in XML', () => {
 
 it('survives any value in any field of JSON', () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.constantFrom(...ALL.filter((text) => /^[[{]\n/.test(text))),
       fc.nat(),
       fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom(1e300, -1)),

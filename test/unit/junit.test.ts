@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { fromSeconds, instantOf } from '../../src/adapters/driven/formats/time.js';
 import { junitXml } from '../support/junit-xml.js';
 import { formatFixture, readAs, readAt } from '../support/reading.js';

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { testCase } from '../../src/adapters/driven/formats/cases.js';
 import { withThreads } from '../../src/adapters/driven/formats/reading-ahead.js';
 import { createPacker, createUnpacker } from '../../src/adapters/driven/formats/report-parcel.js';
@@ -8,7 +8,7 @@ import { reportFiles } from '../support/many-builds.js';
 import { scratch } from '../support/scratch.js';
 import { ENTRY } from '../support/whyred.js';
 
-it('carries any reports between threads unchanged', () => {
+it('carries any reports between threads unchanged', async () => {
   const optional = (arbitrary) => fc.option(arbitrary, { nil: undefined });
   const place = fc.constantFrom('', 'a', 'b');
   const told = fc.record({
@@ -22,7 +22,7 @@ it('carries any reports between threads unchanged', () => {
     status: fc.constantFrom('passed', 'passed', 'failed', 'flaky', 'skipped'),
     tags: optional(fc.array(fc.string())),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.array(told)), (files) => {
       const rest = { file: 'r.xml', format: 'junit', problems: [], metadata: {} };
       const reports = files.map((tests) => ({ ...rest, cases: tests.map(testCase) }));

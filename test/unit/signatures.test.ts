@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { projectFrames } from '../../src/domain/analysis/frames.js';
 import { fingerprint, signatureOf } from '../../src/domain/analysis/signature.js';
 
@@ -27,7 +27,7 @@ it('gives one fingerprint on any machine, after any edit that moves the line', (
   expect(new Set(places.map((error) => fingerprint('Cart::pays', error))).size).toBe(1);
 });
 
-it('masks numbers, ids, dates and folders', () => {
+it('masks numbers, ids, dates and folders', async () => {
   const message = fc
     .tuple(
       fc.nat(),
@@ -36,7 +36,9 @@ it('masks numbers, ids, dates and folders', () => {
       fc.stringMatching(/^[a-z]{1,8}$/),
     )
     .map(([n, id, date, user]) => `Order ${id} took ${n}ms at ${date.toUTCString()}, see /home/${user}/shop/order.log`);
-  const prints = fc.sample(message, { seed: 1, numRuns: 200 }).map((message) => fingerprint('Cart::pays', { message }));
+  const prints = (await fc.sample(message, { seed: 1, numRuns: 200 })).map((message) =>
+    fingerprint('Cart::pays', { message }),
+  );
   expect(new Set(prints).size).toBe(1);
 });
 

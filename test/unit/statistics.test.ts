@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { findRise, rankSumTail } from '../../src/domain/analysis/change-point.js';
 import { flakeRate } from '../../src/domain/analysis/flakes.js';
 import { passesToConfirmFix } from '../../src/domain/analysis/reruns.js';
@@ -50,9 +50,9 @@ it('finds a clear step at its place', () =>
     expect(rise.p).toBeLessThan(0.01);
   }));
 
-it('finds a rise in noise no more often than its p-value says', () => {
+it('finds a rise in noise no more often than its p-value says', async () => {
   const noise = fc.array(fc.noBias(fc.nat(1e6)), { minLength: 40, maxLength: 40 });
-  const found = fc.sample(noise, { seed: 1, numRuns: 2000 }).filter((values) => findRise(values, 4)?.p < 0.05);
+  const found = (await fc.sample(noise, { seed: 1, numRuns: 2000 })).filter((values) => findRise(values, 4)?.p < 0.05);
   expect(found.length).toBeLessThan(2000 * 0.06);
 });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import stringWidth from 'fast-string-width';
 import { screenOf, toTerminal } from '../../src/adapters/driving/cli/terminal.js';
 import { code, fields, heading, list, table, text, toned } from '../../src/application/doc.js';
@@ -37,7 +37,7 @@ it('fits any width', async () => {
     .array(fc.stringMatching(/^[a-z結帳]{1,40}$/), { minLength: 1, maxLength: 8 })
     .map((parts) => parts.join(' '));
   await fc.assert(
-    fc.asyncProperty(words, words, fc.integer({ min: 30, max: 140 }), async (a, b, width) => {
+    fc.property(words, words, fc.integer({ min: 30, max: 140 }), async (a, b, width) => {
       const blocks = [
         heading(a),
         text(b),

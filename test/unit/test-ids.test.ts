@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { baseId } from '../../src/domain/test-case.js';
 import { idsOf } from '../../src/domain/test-ids.js';
 
@@ -12,8 +12,8 @@ it('numbers repeated names, around a name that looks numbered', () => {
   expect(idsOf(tests)).toEqual(['C::a', 'C::a #2', 'C::a #3', 'C::a #4']);
 });
 
-it('gives distinct ids that do not depend on earlier runs', () => {
-  fc.assert(
+it('gives distinct ids that do not depend on earlier runs', async () => {
+  await fc.assert(
     fc.property(run, run, (tests, other) => {
       const ids = idsOf(tests);
       idsOf(other);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { commitOf, many, passes, rerunsOf, runsWith, told } from '../support/told-history.js';
 
 const verdictOf = async (strips, options?) => (await (await told(strips, options)).failure()).verdict;
@@ -113,7 +113,7 @@ describe('a history', () => {
     const strip = fc.string({ unit: fc.constantFrom(...'......FGTNfs'), minLength: 12, maxLength: 12 });
     const brief = ({ failures }) => failures.map(({ id, verdict, confidence }) => [id, verdict, confidence]);
     return fc.assert(
-      fc.asyncProperty(
+      fc.property(
         fc.array(strip, { minLength: 1, maxLength: 4 }),
         fc.integer({ min: 1, max: 12 }),
         async (strips, n) => {

@@ -76,7 +76,7 @@ export const recordCassette = defineOperation({
 
       // A recording mode may rewrite every cassette, so all are backed up.
       const backup = await library.backUp();
-      let added: readonly Cassette[] = [];
+      let added: readonly Cassette[];
       let written: Cassette | undefined;
       let exchanges: readonly Exchange[];
       try {

@@ -1,6 +1,5 @@
 import type { History } from '../history.js';
 import { refOf, type RunRef, type TestRun } from '../run.js';
-import { entry, groupBy } from './grouping.js';
 import { judge, type Ruling } from './judging.js';
 import { isKnownFlake } from './odds.js';
 import { sumOf } from './statistics.js';
@@ -33,7 +32,7 @@ export function runAt({ history }: Analysis, at: number): TestRun {
 
 export function refAt(analysis: Analysis, at: number): RunRef {
   const run = runAt(analysis, at);
-  return entry(refs, run, () => refOf(run));
+  return refs.getOrInsertComputed(run, () => refOf(run));
 }
 
 export function ranOn(analysis: Analysis, streak: Streak, branch: string | undefined): boolean {
@@ -69,8 +68,8 @@ function joinChangingErrors(track: Track, rulings: ReadonlyMap<Streak, Ruling>):
     return likeliest === 'regression' || (likeliest === 'flaky' && !facts.sameCodePass && !isKnownFlake(facts));
   });
   const absorbed = new Set<Streak>();
-  for (const onLine of groupBy(unexplained, ({ line }) => line).values()) {
-    for (const stretch of groupBy(onLine, ({ endedAt }) => endedAt).values()) {
+  for (const onLine of Map.groupBy(unexplained, ({ line }) => line).values()) {
+    for (const stretch of Map.groupBy(onLine, ({ endedAt }) => endedAt).values()) {
       if (stretch[0]!.hits.length === 1 && (stretch[1]?.hits.length ?? 0) > 1) stretch.shift();
       if (stretch.length < 2 || sumOf(stretch, ({ hits }) => hits.length) < 3) continue;
       const [first, ...later] = stretch as [Streak, ...Streak[]];

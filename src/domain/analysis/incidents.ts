@@ -1,7 +1,6 @@
 import { ranOn, refAt, runAt, type Analysis } from './analysis.js';
 import type { Incident, Suspect } from './findings.js';
 import { fileName, projectFrames } from './frames.js';
-import { groupBy } from './grouping.js';
 import { byCause } from './kinship.js';
 import { lastHit, type Streak } from './streaks.js';
 import { byUrgency, causesOf } from './triage.js';
@@ -61,7 +60,7 @@ export function rankSuspects(
   commits: readonly (Omit<Suspect, 'touches'> & { readonly files: readonly string[] })[],
   stackFiles: readonly string[],
 ): Suspect[] {
-  const byName = groupBy(stackFiles.entries(), ([, file]) => fileName(file));
+  const byName = Map.groupBy(stackFiles.entries(), ([, file]) => fileName(file));
   const subjects = new Set(stackFiles.map(subjectOf));
   const depthOf = (path: string): number | undefined =>
     byName.get(fileName(path))?.find(([, file]) => endsWithPath(file, path) || endsWithPath(path, file))?.[0];

@@ -1,7 +1,6 @@
 import { PASSED, type History } from '../history.js';
 import { isOutside } from './error-kind.js';
 import type { Chances, Explanation, Verdict } from './findings.js';
-import { entry, groupBy } from './grouping.js';
 import { chancesOf, flakesPerBreak, isKnownFlake, type Facts, type Habits } from './odds.js';
 import { sumOf } from './statistics.js';
 import { lastHit, onsetOf, type Streak, type Track } from './streaks.js';
@@ -35,7 +34,7 @@ export function judge(history: History, timeline: Timeline, tracks: readonly Tra
     history.runs.length,
   )) {
     for (const streak of wave.streaks) {
-      const counts = entry(passes, streak.track, () => passesByEnvironment(streak.track, timeline));
+      const counts = passes.getOrInsertComputed(streak.track, () => passesByEnvironment(streak.track, timeline));
       const facts = ownFacts(streak, wave, counts.get(streak.line.environment) ?? 0, history, timeline);
       const chances = chancesOf(facts);
       rulings.set(streak, {
@@ -153,7 +152,7 @@ function addRecord(rulings: readonly Ruling[]): Ruling[] {
   const failures = (ruling: Ruling): number => flakes(ruling) * (ruling.facts.runs + ruling.streak.repeats);
   const strikes = ({ facts }: Ruling): number =>
     Number(facts.breadth >= WIDE && facts.runs <= BRIEF && speaksForTest(facts));
-  const ways = [...groupBy(rulings, ({ streak }) => streak.way).values()];
+  const ways = [...Map.groupBy(rulings, ({ streak }) => streak.way).values()];
   const flakyWays = sumOf(ways, (way) => Math.min(1, sumOf(way, flakes)));
   const allStrikes = sumOf(rulings, strikes);
   for (const way of ways) {

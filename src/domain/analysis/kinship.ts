@@ -1,6 +1,6 @@
 import type { Analysis } from './analysis.js';
 import { isOutside } from './error-kind.js';
-import { entry, groupBy, linkedGroups } from './grouping.js';
+import { linkedGroups } from './grouping.js';
 import { isKnownFlake } from './odds.js';
 import { digest, fingerprint } from './signature.js';
 import { similarGroups } from './similarity.js';
@@ -11,7 +11,7 @@ const onsetGroups = new WeakMap<Analysis, Map<number, readonly Streak[]>>();
 const families = new WeakMap<Streak, readonly Streak[]>();
 
 export function fingerprintOf({ track }: Streak, { failure }: Hit): string {
-  return entry(fingerprints, failure, () => fingerprint(track.id, failure.error));
+  return fingerprints.getOrInsertComputed(failure, () => fingerprint(track.id, failure.error));
 }
 
 /** The streak that tells where this one began: its own, or the home branch's that it shares. */
@@ -28,7 +28,9 @@ export function familyOf(analysis: Analysis, member: Streak): readonly Streak[] 
       return !inherits && !(likeliest === 'flaky' && isKnownFlake(facts));
     };
     if (!isFresh(streak)) return [streak];
-    const byOnset = entry(onsetGroups, analysis, () => groupBy([...analysis.rulings.keys()].filter(isFresh), onsetOf));
+    const byOnset = onsetGroups.getOrInsertComputed(analysis, () =>
+      Map.groupBy([...analysis.rulings.keys()].filter(isFresh), onsetOf),
+    );
     const samples = byOnset
       .get(onsetOf(streak))!
       .map((one) => ({ one, id: one.track.id, error: one.hits[0]!.failure.error, symptom: one.way.symptom }));
@@ -47,7 +49,7 @@ export function byCause(
   sortOf: (streak: Streak) => string,
 ): Streak[][] {
   const byOnset = streaks.toSorted((a, b) => onsetOf(originOf(analysis, a)) - onsetOf(originOf(analysis, b)));
-  return [...groupBy(byOnset, sortOf).values()].flatMap((sameSort) => {
+  return [...Map.groupBy(byOnset, sortOf).values()].flatMap((sameSort) => {
     const breaks = new Map<string, number>();
     // Two breaks with one error have different culprits if a test of the second passed after the first began.
     const breakOf = (print: string, origin: Streak): number => {

@@ -41,15 +41,12 @@ const PLAIN_WORDS = new Set(
 const signatures = new WeakMap<TestError, Signature>();
 
 export function signatureOf(error: TestError): Signature {
-  let signature = signatures.get(error);
-  if (!signature) {
-    const { pattern, kind, generic } = readMessage(
-      `${error.type ?? ''}\0${error.message.trim() || (error.stack ?? '')}`,
-    );
-    const top = projectFrames(error.stack || error.message, 1)[0];
-    signatures.set(error, (signature = { pattern, kind, generic, top }));
-  }
-  return signature;
+  return signatures.getOrInsertComputed(error, readError);
+}
+
+function readError({ type = '', message, stack = '' }: TestError): Signature {
+  const { pattern, kind, generic } = readMessage(`${type}\0${message.trim() || stack}`);
+  return { pattern, kind, generic, top: projectFrames(stack || message, 1)[0] };
 }
 
 /** Masking would make one fault of a 404 and a 503. */

@@ -1,6 +1,5 @@
 import type { TestError } from '../test-case.js';
 import { featuresOf, type Vector } from './features.js';
-import { entry, groupBy } from './grouping.js';
 import { classOf, signatureOf } from './signature.js';
 
 export interface Sample {
@@ -27,7 +26,7 @@ const UNRELATED = 3;
 /** Groups failures that began together by how alike their errors, stacks and tests are. */
 export function similarGroups<T extends Sample>(samples: readonly T[]): T[][] {
   const alike = [
-    ...groupBy(samples, (one) =>
+    ...Map.groupBy(samples, (one) =>
       signatureOf(one.error).generic ? `${one.symptom}\n${classOf(one.id)}` : one.symptom,
     ).values(),
   ];
@@ -53,7 +52,7 @@ function weighted<T extends Sample>(alike: readonly T[][]): Group<T>[] {
     const isSelfEvident = Math.min(classes, names) >= UNRELATED;
     return spokesmen.map(({ id, error }) => ({ owner: classOf(id), features: featuresOf(id, error, isSelfEvident) }));
   });
-  const owners = groupBy(described.flat(), ({ owner }) => owner);
+  const owners = Map.groupBy(described.flat(), ({ owner }) => owner);
   const uses = new Map<string, number>();
   for (const owned of owners.values()) {
     for (const { features } of owned) for (const feature of features.keys()) add(uses, feature, 1 / owned.length);
@@ -113,7 +112,7 @@ function dotProducts(groups: readonly Group<unknown>[]): Float64Array[] {
   const holders = new Map<string, { at: number; weight: number }[]>();
   groups.forEach(({ sum }, at) => {
     for (const [feature, weight] of sum) {
-      const others = entry(holders, feature, () => []);
+      const others = holders.getOrInsertComputed(feature, () => []);
       others.push({ at, weight });
       for (const other of others) dots[other.at]![at] = dots[at]![other.at]! += weight * other.weight;
     }

@@ -129,7 +129,7 @@ function isBareCheck({ generic, kind }: Signature): boolean {
 
 function readAlike(first: string, second: string): boolean {
   const [a, b] = [new Set(wordsOf(first)), new Set(wordsOf(second))];
-  return [...a].filter((word) => b.has(word)).length >= LEAST_SHARED_WORDS * Math.max(a.size, b.size);
+  return a.intersection(b).size >= LEAST_SHARED_WORDS * Math.max(a.size, b.size);
 }
 
 interface Lookups {

@@ -1,5 +1,4 @@
 import type { PackedRun } from '../history.js';
-import { entry } from './grouping.js';
 import { signatureOf } from './signature.js';
 
 const WORD = /[\p{L}\p{M}]+/gu;
@@ -20,7 +19,7 @@ export function symptomsOf(runs: readonly PackedRun[]): ReadonlyMap<string, stri
   const uses = new Map<string, number>();
   const words = new Map<string, string[]>();
   for (const [pattern, count] of counts) {
-    for (const word of new Set(entry(words, pattern, () => pattern.match(WORD) ?? []))) {
+    for (const word of new Set(words.getOrInsertComputed(pattern, () => pattern.match(WORD) ?? []))) {
       uses.set(word, (uses.get(word) ?? 0) + count);
     }
   }

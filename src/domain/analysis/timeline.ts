@@ -1,6 +1,6 @@
 import type { History, PackedRun } from '../history.js';
 import type { TestRun } from '../run.js';
-import { byFrequency, entry, groupBy } from './grouping.js';
+import { byFrequency } from './grouping.js';
 
 /** A run, and the later reruns and filtered runs of the same code. Numbers are places in `History.runs`. */
 export interface Step {
@@ -49,7 +49,7 @@ export function timelineOf({ runs }: History, home: string | undefined): Timelin
   const commits = inFull(runs.map(({ run }) => run.commit));
   const codes = runs.map(({ run }, at) => {
     const key = run.commit === undefined ? run.id : `${commits[at]}\n${run.dirty ?? ''}\n${environments[at]}`;
-    return entry(codeNumbers, key, () => codeNumbers.size);
+    return codeNumbers.getOrInsertComputed(key, () => codeNumbers.size);
   });
 
   let newest = 0;
@@ -66,7 +66,7 @@ export function timelineOf({ runs }: History, home: string | undefined): Timelin
       const environment = environments[at]!;
       const key = [role, { home: '', branch: run.branch, partial: at }[role], environment].join('\n');
       step = { at: (newest = at), repeats: [] };
-      entry(lines, key, (): Line => ({ role, environment, steps: [] })).steps.push(step);
+      lines.getOrInsertComputed(key, (): Line => ({ role, environment, steps: [] })).steps.push(step);
       stepOfCode.set(codes[at]!, step);
     }
     stepOfRun.set(run.id, step);
@@ -76,7 +76,7 @@ export function timelineOf({ runs }: History, home: string | undefined): Timelin
 
 /** One report may abbreviate the commit that another gives whole. */
 function inFull(commits: readonly (string | undefined)[]): (string | undefined)[] {
-  const byStart = groupBy(new Set(commits), (commit) => commit?.slice(0, 7));
+  const byStart = Map.groupBy(new Set(commits), (commit) => commit?.slice(0, 7));
   return commits.map((commit) => {
     if (commit === undefined || !ABBREVIATED.test(commit)) return commit;
     const longer = byStart.get(commit.slice(0, 7))!.filter((other) => other !== commit && other!.startsWith(commit));

@@ -2,7 +2,6 @@ import { PASSED, type History, type PackedRun } from '../history.js';
 import { refOf } from '../run.js';
 import { findRise } from './change-point.js';
 import type { SlowDown, SlowTest, Timings } from './findings.js';
-import { entry, groupBy } from './grouping.js';
 import { discoveries, median, rounded, sumOf } from './statistics.js';
 import { environmentOf } from './timeline.js';
 
@@ -19,10 +18,12 @@ const PACE_TESTS = { least: 5, most: 200 };
 /** `history` holds one branch's full runs. Each environment is timed apart. */
 export function timingsOf(history: History): Timings {
   const runs = history.runs.filter(({ tests }) => tests.length > 0);
-  const lines = [...groupBy(runs.toReversed(), ({ run }) => environmentOf(run)).values()].map((line) => line.reverse());
+  const lines = [...Map.groupBy(runs.toReversed(), ({ run }) => environmentOf(run)).values()].map((line) =>
+    line.reverse(),
+  );
   const found = lines.map((line) => slowDownsOf(history, line));
   const once = (slowDowns: SlowDown[]): SlowDown[] =>
-    [...groupBy(slowDowns.sort(byTimeAdded), ({ id }) => id).values()].map(([worst]) => worst!);
+    [...Map.groupBy(slowDowns.sort(byTimeAdded), ({ id }) => id).values()].map(([worst]) => worst!);
   return {
     slowest: slowestOf(history, lines[0] ?? []),
     degrading: once(found.flatMap(({ degrading }) => degrading)),
@@ -71,7 +72,7 @@ const logarithms = new WeakMap<PackedRun, Float32Array>();
 
 /** Log milliseconds by test number; NaN unless it passed, since a failure's time says little. */
 function logDurations(run: PackedRun): Float32Array {
-  return entry(logarithms, run, () => {
+  return logarithms.getOrInsertComputed(run, () => {
     const { tests, statuses, durations } = run;
     let size = 0;
     for (let i = 0; i < tests.length; i++) if (tests[i]! >= size) size = tests[i]! + 1;

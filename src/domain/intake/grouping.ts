@@ -1,4 +1,3 @@
-import { groupBy } from '../analysis/grouping.js';
 import type { Report, RunMetadata } from '../report.js';
 import { baseId } from '../test-case.js';
 import { platformOf } from './legs.js';
@@ -171,7 +170,7 @@ export function areJobsOfOneBuild(files: readonly Sketch[], next: readonly Sketc
 export function groupIntoRuns<T extends Sketch>(files: readonly T[]): T[][] {
   if (files.length === 1) return [[...files]];
   const tested = files.filter(({ tests }) => tests > 0);
-  const units = [...groupBy(tested, folderOf).values()].flatMap((siblings) => {
+  const units = [...Map.groupBy(tested, folderOf).values()].flatMap((siblings) => {
     const numbers = new Map(siblings.map((file) => [file, numbersIn(file.path)]));
     const by = (orderOf: (file: T) => string): { files: T[]; order: string }[] => {
       const runs = gather(siblings.map((file) => ({ files: [file], order: orderOf(file) })));
@@ -201,7 +200,7 @@ function gather<T extends Sketch>(units: readonly { files: T[]; order: string }[
   // Files that say nothing of their build go with the others when those all say the same.
   const oneIdentity = new Set(described.map(({ identity }) => identity).filter(Boolean)).size <= 1;
   const runs: T[][] = [];
-  for (const kin of groupBy(described, ({ identity }) => (oneIdentity ? '' : identity)).values()) {
+  for (const kin of Map.groupBy(described, ({ identity }) => (oneIdentity ? '' : identity)).values()) {
     let current: Gathering<T> | undefined;
     for (const { files } of kin) {
       if (current?.accepts(files)) current.add(files);
@@ -231,7 +230,7 @@ function placeTestless<T extends Sketch>(files: readonly T[], runs: T[][]): void
     (home?.run ?? homeless).push(file);
   }
   const apart = (file: T): string => (homes.length > 1 ? file.path : identityOf([file]));
-  for (const run of groupBy(homeless, apart).values()) runs.push(run);
+  for (const run of Map.groupBy(homeless, apart).values()) runs.push(run);
 }
 
 export function folderOf({ path }: Pick<Sketch, 'path'>): string {

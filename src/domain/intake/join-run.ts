@@ -55,7 +55,7 @@ export function joinRun(
   // A report keeps its bytes, but not its name, on the way from a job's import to a folder.
   const elsewhere = new Set(stored && stored.run.source !== facts.source ? held.map(({ digest }) => digest) : []);
   const places = new Map<string, number[]>();
-  const place = (name: string): number[] => places.get(name) ?? places.set(name, []).get(name)!;
+  const place = (name: string): number[] => places.getOrInsert(name, []);
   held.forEach(({ report }, i) => place(report.file).push(i));
 
   for (const { repeats, ...piece } of pieces) {

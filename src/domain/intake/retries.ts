@@ -1,5 +1,5 @@
 import type { Report } from '../report.js';
-import { baseId, type Attempt, type TestCase } from '../test-case.js';
+import { attemptsOf, baseId, type TestCase } from '../test-case.js';
 import type { Piece } from './join-run.js';
 
 /** Shards can share a few names. Two results of the same tests share at least half of the smaller. */
@@ -19,11 +19,7 @@ export function repeatsTests(a: Report, b: Report): boolean {
 /** Two attempts at one job, as one piece. The later decides; a failure that it did not repeat is a flaky pass. */
 export function foldRetry(held: Piece, arrived: Piece): Piece {
   const [earlier, later] = (arrived.attempt ?? Infinity) < (held.attempt ?? 0) ? [arrived, held] : [held, arrived];
-  const waiting = new Map<string, TestCase[]>();
-  for (const testCase of later.report.cases.toReversed()) {
-    const id = baseId(testCase);
-    if (!waiting.get(id)?.push(testCase)) waiting.set(id, [testCase]);
-  }
+  const waiting = Map.groupBy(later.report.cases.toReversed(), baseId);
   const repeated = new Set<TestCase>();
   const cases = earlier.report.cases.map((first) => {
     const again = waiting.get(baseId(first))?.pop();
@@ -55,14 +51,4 @@ function retried(first: TestCase, again: TestCase): TestCase {
     attachments: again.attachments ?? first.attachments,
     attempts: [...attemptsOf(first), ...attemptsOf(again)],
   };
-}
-
-function attemptsOf({ attempts, status, durationMs, error }: TestCase): readonly Attempt[] {
-  if (attempts) return attempts;
-  if (status === 'flaky')
-    return [
-      { status: 'failed', error },
-      { status: 'passed', durationMs },
-    ];
-  return [{ status: status === 'failed' ? 'failed' : 'passed', durationMs, error }];
 }

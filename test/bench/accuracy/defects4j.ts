@@ -1,4 +1,3 @@
-import { groupBy } from '../../../src/domain/analysis/grouping.js';
 import { harmonicMean, mean, records, share, type Figure } from './data.js';
 import { withProduct, writeReport } from './product.js';
 
@@ -27,11 +26,11 @@ function bCubed(failures) {
       [...groups.values()].flatMap((group) => group.map((one) => share(group, (peer) => peer[other] === one[other]))),
     );
   const precision = purity(
-    groupBy(failures, ({ cluster }) => cluster),
+    Map.groupBy(failures, ({ cluster }) => cluster),
     'cause',
   );
   const recall = purity(
-    groupBy(failures, ({ cause }) => cause),
+    Map.groupBy(failures, ({ cause }) => cause),
     'cluster',
   );
   return { precision, recall, f1: harmonicMean(precision, recall) };
@@ -39,7 +38,10 @@ function bCubed(failures) {
 
 export async function defects4j(): Promise<Figure[]> {
   const judged = [];
-  for (const batch of groupBy(records('defects4j-failure-causes/failures.jsonl.gz'), ({ batch }) => batch).values()) {
+  for (const batch of Map.groupBy(
+    records('defects4j-failure-causes/failures.jsonl.gz'),
+    ({ batch }) => batch,
+  ).values()) {
     judged.push(...(await judge(batch)));
   }
   const { precision, recall, f1 } = bCubed(judged);

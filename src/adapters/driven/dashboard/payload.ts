@@ -1,4 +1,3 @@
-import { entry } from '../../../domain/analysis/grouping.js';
 import type { HealthReport } from '../../../domain/health/health-report.js';
 import type { GridRow } from '../../../domain/health/test-grid.js';
 
@@ -17,7 +16,7 @@ interface Payload {
 export function packPayload(payload: Payload): string {
   const places = new Map<string, string>();
   const body = JSON.stringify(payload, (_key, value: unknown) =>
-    typeof value === 'string' ? entry(places, value, () => String(places.size)) : value,
+    typeof value === 'string' ? places.getOrInsertComputed(value, () => String(places.size)) : value,
   );
   return `${JSON.stringify([...places.keys()])}\n${body}`;
 }

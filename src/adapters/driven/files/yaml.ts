@@ -65,6 +65,7 @@ export function parseYaml(text: string, ...extraTags: TagDefinition[]): unknown[
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The library's own message quotes the lines around the fault, which may hold credentials.
+    // eslint-disable-next-line preserve-caught-error -- so it must not travel as the cause
     throw new Error(error.mark ? `${error.reason} on line ${error.mark.line + 1}` : error.reason);
   }
 }

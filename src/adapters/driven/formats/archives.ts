@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { crc32, createGunzip } from 'node:zlib';
 import { extract } from 'tar-stream';
-import { fromBufferPromise, openPromise, type Entry as ZipEntry, type ZipFile } from 'yauzl';
+import { fromBufferPromise, openPromise } from 'yauzl';
 import { messageOf } from '../../../domain/errors.js';
 import { grouped } from '../../../domain/text.js';
 import type { Chunks } from './content.js';
@@ -98,7 +98,7 @@ export async function* zipEntries(
   const zip = await opening.catch(unreadable);
   try {
     checkName('', zip.entryCount);
-    const all = await listing(zip).catch(unreadable);
+    const all = await Array.fromAsync(zip.eachEntry()).catch(unreadable);
     if (all.some(({ fileName }) => /^[^/]*\.trace$/.test(fileName))) throw new Foreign('it is a Playwright trace');
     const entries = all.filter(({ fileName }) => wanted(fileName));
     allowance.check(entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0));
@@ -112,12 +112,6 @@ export async function* zipEntries(
   } finally {
     zip.close();
   }
-}
-
-async function listing(zip: ZipFile): Promise<ZipEntry[]> {
-  const entries: ZipEntry[] = [];
-  for await (const entry of zip.eachEntry()) entries.push(entry);
-  return entries;
 }
 
 async function* verified(chunks: Chunks, expected: number): Chunks {

@@ -1,4 +1,4 @@
-import { hasExtras, type Attempt, type TestCase, type TestError } from '../../../domain/test-case.js';
+import { attemptsOf, hasExtras, type Attempt, type TestCase, type TestError } from '../../../domain/test-case.js';
 import { firstLine, plainText } from '../../../domain/text.js';
 import { NameSequence, tidyName } from './names.js';
 import { joined } from './strings.js';
@@ -55,10 +55,6 @@ export function fold(tries: readonly TestCase[]): TestCase {
     attempts: ran.flatMap(attemptsOf),
     attachments: ran.flatMap(({ attachments }) => attachments ?? []),
   });
-}
-
-function attemptsOf({ attempts, status, durationMs, error }: TestCase): readonly Attempt[] {
-  return attempts ?? [status === 'failed' ? { status, durationMs, error } : { status: 'passed', durationMs }];
 }
 
 const MOST_UNSEEN_ATTEMPTS = 100;

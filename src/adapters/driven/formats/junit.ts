@@ -35,12 +35,11 @@ function start(out: Findings): XmlHandler {
   let interrupted = false;
 
   function suiteOf(element: XmlElement): Suite {
-    let suite = suites.get(element);
-    if (!suite) {
-      suite = newSuite(element, element.parent && suiteOf(element.parent), prologue, out.cases.length);
-      suites.set(element, suite);
-    }
-    return suite;
+    return suites.getOrInsertComputed(element, openSuite);
+  }
+
+  function openSuite(element: XmlElement): Suite {
+    return newSuite(element, element.parent && suiteOf(element.parent), prologue, out.cases.length);
   }
 
   function closeSuite(element: XmlElement): void {

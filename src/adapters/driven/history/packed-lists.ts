@@ -5,9 +5,6 @@ import { WhyredError } from '../../../domain/errors.js';
 const CHUNK = 1_000;
 const NEWLINE = 10;
 
-/** libsql hands blobs back as ArrayBuffers. */
-export type Bytes = Uint8Array | ArrayBuffer;
-
 export function damaged(): WhyredError {
   return new WhyredError(
     'store',
@@ -51,7 +48,7 @@ export function packList<T>(items: Iterable<T>): Buffer {
   return packer.end();
 }
 
-export function* unpackList<T>(packed: Bytes): Generator<T> {
+export function* unpackList<T>(packed: Uint8Array): Generator<T> {
   if (packed.byteLength === 0) return;
   const lines = intact(() => gunzipSync(packed));
   for (let start = 0, end; (end = lines.indexOf(NEWLINE, start)) >= 0; start = end + 1) {

@@ -3,7 +3,7 @@ import { PASSED, STATUS_CODE, STATUS_OF_CODE, type Failure, type PackedRun } fro
 import type { TestRun } from '../../../domain/run.js';
 import { hasExtras, isSamePlace, type Place, type TestResult } from '../../../domain/test-case.js';
 import type { ResultQuery } from '../../../ports/history-store.js';
-import { damaged, ListPacker, packList, unpackList, type Bytes } from './packed-lists.js';
+import { damaged, ListPacker, packList, unpackList } from './packed-lists.js';
 
 type Columns = Pick<PackedRun, 'tests' | 'durations' | 'statuses'>;
 
@@ -17,9 +17,9 @@ function columnsOver(buffer: ArrayBufferLike): Columns {
   };
 }
 
-export function unpackColumns(packed: Bytes): Columns {
+export function unpackColumns(packed: Uint8Array): Columns {
   // A pooled Buffer is copied, since its offset need not suit a typed array.
-  const bytes = Buffer.from(ArrayBuffer.isView(packed) ? new Uint8Array(packed).buffer : packed);
+  const bytes = Buffer.from(new Uint8Array(packed).buffer);
   if (bytes.length < 4 || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) throw damaged();
   return columnsOver(bytes.buffer);
 }
@@ -32,17 +32,17 @@ interface Detail extends Partial<Omit<TestResult, keyof Place>> {
   readonly at?: Place;
 }
 
-export interface PackedResults<B = Bytes> {
-  readonly columns: B;
-  readonly failures: B;
-  readonly details: B;
+export interface PackedResults {
+  readonly columns: Uint8Array;
+  readonly failures: Uint8Array;
+  readonly details: Uint8Array;
 }
 
 /** The results as they are stored, and as `unpackRun` would give them back. */
 export function packResults(
   results: readonly TestResult[],
   numbers: Uint32Array,
-): { readonly stored: PackedResults<Buffer>; readonly unpacked: Omit<PackedRun, 'run'> } {
+): { readonly stored: PackedResults; readonly unpacked: Omit<PackedRun, 'run'> } {
   const columns = Buffer.from(new ArrayBuffer(4 + results.length * 9));
   const { tests, durations, statuses } = columnsOver(columns.buffer);
   tests.set(numbers);

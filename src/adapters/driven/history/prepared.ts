@@ -1,5 +1,4 @@
 import type { Compilable, CompiledQuery } from 'kysely';
-import { entry } from '../../../domain/analysis/grouping.js';
 import type { Db } from './schema.js';
 
 export type Prepared<Values, Row> = (db: Db, values: Values) => Promise<Row[]>;
@@ -20,7 +19,7 @@ export function prepared<Values extends object, Row>(
   return async (db, values) => {
     const given = values as Record<string, unknown>;
     const names = Object.keys(given).filter((name) => given[name] !== undefined);
-    const query = entry(shapes, names.join(), () =>
+    const query = shapes.getOrInsertComputed(names.join(), () =>
       build(db, Object.fromEntries(names.map((name) => [name, new Slot(name)])) as Values).compile(),
     );
     const parameters = query.parameters.map((each) => (each instanceof Slot ? given[each.name] : each));

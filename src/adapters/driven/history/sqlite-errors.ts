@@ -14,9 +14,8 @@ const SYSTEM_CODES: Readonly<Record<string, number>> = {
 };
 
 function resultCode(error: unknown): number | undefined {
-  const extended = (error as { rawCode?: number }).rawCode;
-  if (extended !== undefined) return extended & 0xff;
-  return messageOf(error).startsWith('ConnectionFailed') ? CANTOPEN : SYSTEM_CODES[codeOf(error) ?? ''];
+  const extended = (error as { errcode?: number }).errcode;
+  return extended === undefined ? SYSTEM_CODES[codeOf(error) ?? ''] : extended & 0xff;
 }
 
 export function isBusy(error: unknown): boolean {

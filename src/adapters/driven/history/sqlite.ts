@@ -1,10 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { DatabaseSync, type SQLInputValue, type StatementSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { sql, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from 'kysely';
-import type Libsql from 'libsql';
 import type { Workspace } from '../../../ports/workspace.js';
 import type { Backend } from './database.js';
 import { kyselyOn, type Link } from './dialect.js';
@@ -70,38 +69,20 @@ function isWritable(dir: string): boolean {
   }
 }
 
-type Statement = (parameters: readonly unknown[]) => unknown[];
-
 interface OpenFile {
   readonly db: Db;
   close(): Promise<void>;
 }
 
 function openFile(path: string, address: string): OpenFile {
-  // libsql asks for a process report to tell the C library, and a report looks up the name of every open socket.
-  Object.assign(process.report, { excludeNetwork: true });
-  const Sqlite = createRequire(import.meta.url)('libsql') as typeof Libsql;
-  const file = new Sqlite(address);
-  const statements = new Map<string, Statement>();
+  const file = new DatabaseSync(address);
+  const statements = new Map<string, StatementSync>();
   let queue = Promise.resolve();
   let written = false;
 
-  function prepare(text: string): Statement {
-    const statement = file.prepare(text);
-    // Parameters go as one array: a lone Buffer aborts the process.
-    return statement.reader
-      ? (parameters) => statement.all(parameters)
-      : (parameters) => (statement.run(parameters), []);
-  }
-
   function run(text: string, parameters: readonly unknown[]): unknown[] {
-    const statement = statements.get(text) ?? prepare(text);
-    // Out of the cache while it runs, so that one left in a failed state is not used again.
-    statements.delete(text);
-    const rows = statement(parameters);
-    if (statements.size >= CACHED_STATEMENTS) statements.delete(statements.keys().next().value!);
-    statements.set(text, statement);
-    return rows;
+    if (statements.size >= CACHED_STATEMENTS) statements.clear();
+    return statements.getOrInsertComputed(text, () => file.prepare(text)).all(...(parameters as SQLInputValue[]));
   }
 
   /** Waits for a busy file here, because SQLite's own wait would stop the server from answering. */
@@ -117,13 +98,12 @@ function openFile(path: string, address: string): OpenFile {
 
   async function acquire(): Promise<Link> {
     const turn = queue;
-    let release!: () => void;
-    queue = new Promise((resolve) => (release = resolve));
+    const { promise, resolve: release } = Promise.withResolvers<void>();
+    queue = promise;
     await turn;
     return {
       release,
-      query: (text, parameters = []) =>
-        patiently(() => (/^(commit|rollback)$/.test(text) ? (file.exec(text), []) : run(text, parameters))),
+      query: (text, parameters = []) => patiently(() => run(text, parameters)),
       begin: () =>
         patiently(() => {
           // With a write-ahead log, "normal" survives any crash of the process without a flush per run.
@@ -142,8 +122,6 @@ function openFile(path: string, address: string): OpenFile {
     }),
     async close() {
       const link = await acquire();
-      // libsql closes only once its statements are collected, which would leave the log beside the file.
-      if (written) await link.query('pragma wal_checkpoint(truncate)').catch(() => {});
       file.close();
       link.release();
     },

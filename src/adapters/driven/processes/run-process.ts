@@ -63,7 +63,7 @@ export async function runProcess(command: ShellCommand, options: ProcessOptions)
   const waiting = new AbortController();
   const ending = await new Promise<Ending>((resolve) => {
     // Not 'close': a child left in the background can hold the pipes open for good.
-    child.once('exit', (code, by) =>
+    child.nodeChildProcess.once('exit', (code, by) =>
       resolve(code === null ? { kind: 'killed', signal: by! } : { kind: 'exited', code }),
     );
     signal.addEventListener('abort', () => resolve({ kind: 'cancelled' }), { signal: waiting.signal });

@@ -2,7 +2,6 @@ import { analyse, lacksHome, mayBeginEarlier, type Analysis } from '../../../dom
 import { byWeight, clustersOf } from '../../../domain/analysis/clusters.js';
 import type { Incident, Timings } from '../../../domain/analysis/findings.js';
 import { byScore, flakesOf } from '../../../domain/analysis/flakes.js';
-import { entry } from '../../../domain/analysis/grouping.js';
 import { incidentsOf, openFirst, rankSuspects } from '../../../domain/analysis/incidents.js';
 import { busiestBranch, isOn, USUAL_DEFAULTS } from '../../../domain/analysis/timeline.js';
 import { byTimeAdded, timingsOf } from '../../../domain/analysis/timings.js';
@@ -46,11 +45,9 @@ const answers = new WeakMap<Analysis, Map<string, unknown>>();
 
 /** An assistant pages through one answer in several calls. */
 function once<T>(analysis: Analysis, question: string, answer: () => T): T {
-  return entry(
-    entry(answers, analysis, () => new Map<string, unknown>()),
-    question,
-    answer,
-  ) as T;
+  return answers
+    .getOrInsertComputed(analysis, () => new Map<string, unknown>())
+    .getOrInsertComputed(question, answer) as T;
 }
 
 export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Analyst {
@@ -143,7 +140,7 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   function commitsBetween(good: string, bad: string): Promise<readonly Commit[] | undefined> {
     const period = Math.floor(Date.now() / RANGES_KEPT_MS);
     if (ranges.period !== period) ranges = { period, known: new Map() };
-    return entry(ranges.known, `${good}..${bad}`, () => git.commitsBetween(good, bad));
+    return ranges.known.getOrInsertComputed(`${good}..${bad}`, () => git.commitsBetween(good, bad));
   }
 
   async function withSuspects(incident: Incident, place: number): Promise<Incident> {

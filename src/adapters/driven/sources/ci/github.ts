@@ -1,4 +1,3 @@
-import { groupBy } from '../../../../domain/analysis/grouping.js';
 import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { isRed } from '../../../../domain/intake/retries.js';
 import { wordsOf } from '../../../../domain/intake/legs.js';
@@ -118,7 +117,7 @@ export function githubService(session: Session, receiver: Receiver, options: Git
     );
     const failed = jobs.filter(({ conclusion }) => conclusion === 'failure');
     const red = new Set(jobs.filter(({ conclusion }) => ENDINGS[conclusion ?? '']));
-    const latest = [...groupBy(pieces, ({ report }) => report.file).values()].map((tries) => tries.at(-1)!.report);
+    const latest = [...Map.groupBy(pieces, ({ report }) => report.file).values()].map((tries) => tries.at(-1)!.report);
     const failing = latest.filter((report) => report.cases.length > 0 && isRed(report));
     for (const { file } of failing) {
       const words = new Set(wordsOf(file.toLowerCase()));

@@ -1,4 +1,3 @@
-import { entry } from '../../../../domain/analysis/grouping.js';
 import { rankOf } from '../../../../domain/intake/order.js';
 import { labelOf, patternOf } from '../../../../domain/intake/path-facts.js';
 import type { Arrival } from './arrivals.js';
@@ -26,7 +25,7 @@ export interface Copies {
 export function createCopies(marks: ReadonlyMap<string, FileMark>, present: ReadonlyMap<string, Listed>): Copies {
   // Each question has its own index, so that thousands of equal files cost no more than different ones.
   const originals = new Map<string, Original[]>();
-  const under = (...key: unknown[]): Original[] => entry(originals, key.join('\0'), (): Original[] => []);
+  const under = (...key: unknown[]): Original[] => originals.getOrInsertComputed(key.join('\0'), (): Original[] => []);
   const baseName = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
   const isGone = ({ name, mark }: Original): boolean =>
     !present.has(name) || !isUnchanged(present.get(name)!.file, mark);

@@ -1,4 +1,3 @@
-import { groupBy } from '../../../../domain/analysis/grouping.js';
 import { groupIntoRuns, metadataOf } from '../../../../domain/intake/grouping.js';
 import { buildKey, keyOf, namesBuild, trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { labelOf } from '../../../../domain/intake/path-facts.js';
@@ -76,7 +75,7 @@ export async function importBuild(listing: Listing, given: RunMetadata, named: b
     else if (mark?.run && mark.size > 0 && (await hasGrown(file, mark)))
       scanned.push({ name: mark.by ? partName(name) : name, digest: mark.digest!, run: mark.run });
   }
-  for (const [run, parts] of groupBy(scanned, ({ run }) => run)) await receiver.withdraw(run, parts);
+  for (const [run, parts] of Map.groupBy(scanned, ({ run }) => run)) await receiver.withdraw(run, parts);
   const batch = keyOf('', maker, ...files.map(({ digest }) => digest)).slice(-12);
   const pieces: Piece[] =
     files.length > 0

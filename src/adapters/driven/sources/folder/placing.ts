@@ -1,4 +1,3 @@
-import { groupBy } from '../../../../domain/analysis/grouping.js';
 import { belongTogether, identityOf, metadataOf } from '../../../../domain/intake/grouping.js';
 import { buildKey, keyOf, trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { rankOf } from '../../../../domain/intake/order.js';
@@ -42,8 +41,8 @@ export type Placer = (found: Found) => Promise<Delivery>;
 export function createPlacer(placing: Placing): Placer {
   const { known, ledger, timeline, given } = placing;
   const stored = [...known.marks].filter(([, { run, by }]) => run && !by);
-  const members = groupBy(stored, ([, { run }]) => run!);
-  const lineages = groupBy(stored, ([, mark]) => lastFullRun(mark)!);
+  const members = Map.groupBy(stored, ([, { run }]) => run!);
+  const lineages = Map.groupBy(stored, ([, mark]) => lastFullRun(mark)!);
   const latest = new Map<string, FileMark>();
   for (const [, mark] of stored) {
     for (const kin of mark.kin!) if (mark.at! >= (latest.get(kin)?.at ?? 0)) latest.set(kin, mark);

@@ -1,4 +1,3 @@
-import { groupBy } from '../../../../domain/analysis/grouping.js';
 import {
   areJobsOfOneBuild,
   folderOf,
@@ -70,7 +69,7 @@ export async function scan(
       `Read ${guessed.text} in report names as ${guessed.day}. To say otherwise, set "dateOrder" in the config.`,
     );
   const builds = sortNaturally(
-    [...groupBy(changed, place.runPer ? FIXED_LABEL[place.runPer] : labelOf)],
+    [...Map.groupBy(changed, place.runPer ? FIXED_LABEL[place.runPer] : labelOf)],
     ([label, [file]]) => (label ? ['', rankOf(file!.path)?.[1] ?? '', label] : ['last']),
   );
   // A run with nothing readable in it is dated by its neighbours, so it waits for them.
@@ -133,7 +132,7 @@ function leftBehind(runs: readonly (readonly Arrival[])[]): Map<readonly Arrival
   const startOf = (run: readonly Arrival[]): number => metadataOf(run).startedAt ?? run[0]!.modifiedAt;
   const stale = new Map<readonly Arrival[], string[]>();
   const candidates = runs.filter((run) => run.every(isClassOrShard) && run.some(({ tests }) => tests > 0));
-  for (const neighbours of groupBy(candidates, ([file]) => folderOf(file!)).values()) {
+  for (const neighbours of Map.groupBy(candidates, ([file]) => folderOf(file!)).values()) {
     neighbours.sort((a, b) => startOf(a) - startOf(b));
     neighbours.forEach((run, i) => {
       const before = neighbours[i - 1];

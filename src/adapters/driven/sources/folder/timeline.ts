@@ -1,4 +1,3 @@
-import { entry } from '../../../../domain/analysis/grouping.js';
 import type { Rank } from '../../../../domain/intake/order.js';
 import type { Arrival } from './arrivals.js';
 import type { FileMark } from './ledger.js';
@@ -22,7 +21,7 @@ interface Dated {
  */
 export function createTimeline(marks: Iterable<FileMark>): Timeline {
   const series = new Map<string, Dated[]>();
-  const runsOf = ([name]: Rank): Dated[] => entry(series, name, (): Dated[] => []);
+  const runsOf = ([name]: Rank): Dated[] => series.getOrInsertComputed(name, (): Dated[] => []);
   for (const { rank, at } of marks) if (rank) runsOf(rank).push({ position: rank[1], at: at! });
   for (const runs of series.values())
     runs.sort((a, b) => (a.position === b.position ? a.at - b.at : a.position < b.position ? -1 : 1));
