@@ -32,7 +32,9 @@ const lightStart = {
       external: true,
     }));
     // The SDK loads Ajv at every start, to check the answers to elicitation requests. whyred makes none.
-    onLoad({ filter: /sdk.*ajv-provider\.js$/ }, () => ({ contents: 'export class AjvJsonSchemaValidator {}' }));
+    onLoad({ filter: /server.dist.shimsNode\.mjs$/ }, () => ({
+      contents: `export { default as process } from 'node:process'; export class DefaultJsonSchemaValidator {}`,
+    }));
   },
 };
 

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { ResourceUpdatedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { builds, junitXml } from '../support/junit-xml.js';
 import { isAlive } from '../support/runners.js';
 import { scratch, writeFiles } from '../support/scratch.js';
-import { mcp } from '../support/whyred.js';
+import { cli, mcp } from '../support/whyred.js';
 
+const MODERN = { pin: '2026-07-28' };
 const servers = [];
 async function serve(files = {}, options = {}) {
   const dir = scratch(files);
@@ -176,8 +176,8 @@ describe('long work', () => {
     expect(isAlive(pid)).toBe(false);
   });
 
-  it('sends progress, and is cancelled with its request', async () => {
-    const { call, dir } = await serve(suite());
+  it.each(['legacy', MODERN])('sends progress, and is cancelled with its request: %j', async (mode) => {
+    const { call, dir } = await serve(suite(), { mode });
     const [controller, messages] = [new AbortController(), []];
     const reply = call(
       'run_tests',
@@ -202,19 +202,34 @@ describe('long work', () => {
   });
 });
 
-it('serves runs and the config as resources, and tells subscribers of a new run', async () => {
+it.each([
+  ['2025', 'legacy', (client, uri) => client.subscribeResource({ uri })],
+  ['2026', MODERN, (client, uri) => client.listen({ resourceSubscriptions: [uri] })],
+])('serves resources, and tells subscribers of a new run, in the protocol of %s', async (_, mode, subscribe) => {
   const config = { reports: 'reports', suites: [{ name: 'web', command: 'true', env: { LOGIN: 'hunter2' } }] };
-  const { client, dir } = await serve({ ...builds([{ pays: true }]), 'whyred.config.json': config });
+  const { client, dir } = await serve({ ...builds([{ pays: true }]), 'whyred.config.json': config }, { mode });
   const read = async (uri) => JSON.parse((await client.readResource({ uri })).contents[0].text);
   expect((await read('whyred://config')).config.suites[0].env).toEqual(['LOGIN']);
-  await expect(read('whyred://runs/r99')).rejects.toThrow('-32002');
+  await expect(read('whyred://runs/r99')).rejects.toMatchObject({ code: -32602, data: { uri: 'whyred://runs/r99' } });
 
-  const updated = new Promise((resolve) => client.setNotificationHandler(ResourceUpdatedNotificationSchema, resolve));
-  await client.subscribeResource({ uri: 'whyred://runs/recent' });
+  const updated = new Promise((resolve) => client.setNotificationHandler('notifications/resources/updated', resolve));
+  await subscribe(client, 'whyred://runs/recent');
   writeFiles(dir, { 'reports/build-2.xml': builds([{}, { pays: 'declined' }])['reports/build-2.xml'] });
   expect((await updated).params.uri).toBe('whyred://runs/recent');
   const [latest] = (await read('whyred://runs/recent')).runs;
   expect(await read(`whyred://runs/${latest.id}`)).toMatchObject({ outcome: 'failed', run: { build: '2' } });
+});
+
+it('answers a script that closes stdin right after its requests', async () => {
+  const client = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'script', version: '1' } };
+  const input = [
+    { method: 'initialize', params: client },
+    { method: 'tools/call', params: { name: 'triage' } },
+  ].map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`);
+  const dir = scratch(builds([{ pays: 'declined' }]));
+  const { code, stdout } = await cli(dir, ['serve', '--reports', 'reports'], { input: input.join('') });
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout.trim().split('\n').at(-1)).result.structuredContent.outcome).toBe('failed');
 });
 
 it('offers prompts that name only listed tools', async () => {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 
 export const ENTRY = fileURLToPath(new URL('../../dist/index.js', import.meta.url));
 
@@ -26,8 +26,8 @@ export function cli(cwd: string, args: string[], { env = {}, input = '' } = {}) 
   return Object.assign(ended, { child });
 }
 
-/** Starts the built server and connects the SDK's client to it. Close it when done. */
-export async function mcp(cwd: string, { args = [], env = {} } = {}) {
+/** Starts the built server and connects the SDK's client to it, in the protocol that `mode` picks. Close it when done. */
+export async function mcp(cwd: string, { args = [], env = {}, mode = 'legacy' } = {}) {
   const transport = new StdioClientTransport({
     command: process.execPath,
     args: [ENTRY, ...args],
@@ -37,7 +37,7 @@ export async function mcp(cwd: string, { args = [], env = {} } = {}) {
   });
   let log = '';
   transport.stderr.on('data', (chunk) => (log += chunk));
-  const client = new Client({ name: 'whyred-tests', version: '1' });
+  const client = new Client({ name: 'whyred-tests', version: '1' }, { versionNegotiation: { mode } });
   await client.connect(transport);
   return {
     client,
@@ -46,7 +46,7 @@ export async function mcp(cwd: string, { args = [], env = {} } = {}) {
     close: () => client.close(),
     tools: async () => (await client.listTools()).tools.map((tool) => tool.name),
     async call(name: string, input = {}, options = {}) {
-      const reply = await client.callTool({ name, arguments: input }, undefined, options);
+      const reply = await client.callTool({ name, arguments: input }, options);
       const bytes = Buffer.byteLength(JSON.stringify(reply));
       return { isError: reply.isError === true, text: reply.content[0].text, data: reply.structuredContent, bytes };
     },

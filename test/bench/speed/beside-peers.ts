@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { cleanEnv, ENTRY, mcp } from '../../support/whyred.js';
 import { plant } from '../plant-history.js';
 import { ask, printTable, race, shown, timeCli, timed } from './measure.js';

@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { cutToSize, pageSize, type Answer, type Caps } from '../../../application/answer.js';
 import { clip } from '../../../domain/text.js';
 import { blocksOf } from '../lines.js';

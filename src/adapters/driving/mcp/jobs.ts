@@ -1,4 +1,4 @@
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 import { WhyredError } from '../../../domain/errors.js';
 import { clip, duration } from '../../../domain/text.js';
 import type { Progress, Work } from '../../../ports/work.js';

@@ -1,4 +1,4 @@
-import { ErrorCode, McpError, type GetPromptResult, type Prompt } from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolErrorCode, ProtocolError, type GetPromptResult, type Prompt } from '@modelcontextprotocol/server';
 
 interface Recipe extends Prompt {
   /** What to do, by the tool that each step needs. */
@@ -51,8 +51,8 @@ export function listPrompts(): Prompt[] {
 export function getPrompt(name: string, suite: string | undefined, tools: readonly string[]): GetPromptResult {
   const recipe = RECIPES.find((candidate) => candidate.name === name);
   if (!recipe)
-    throw new McpError(
-      ErrorCode.InvalidParams,
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
       `Unknown prompt. Prompts: ${RECIPES.map((known) => known.name).join(', ')}.`,
     );
   const bugTool = tools.find((tool) => /^create_\w+_bug$/.test(tool)) ?? '';

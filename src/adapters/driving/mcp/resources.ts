@@ -1,30 +1,15 @@
-import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import {
-  ErrorCode,
-  ListResourcesRequestSchema,
-  ListResourceTemplatesRequestSchema,
-  McpError,
-  ReadResourceRequestSchema,
-  SubscribeRequestSchema,
-  UnsubscribeRequestSchema,
-} from '@modelcontextprotocol/sdk/types.js';
+import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
 import type { Answer } from '../../../application/answer.js';
-import { HISTORY_READER } from '../../../application/history/history-reader.js';
 import type { Runtime } from '../../../application/runtime.js';
 import { WhyredError } from '../../../domain/errors.js';
-import { HISTORY_STORE } from '../../../ports/history-store.js';
 import { fitReply } from './fit-reply.js';
 
 const mimeType = 'application/json';
 const RECENT = 'whyred://runs/recent';
-const CONFIG = 'whyred://config';
-const RESOURCE_NOT_FOUND = -32002;
-/** Other processes add runs too, and neither store pushes changes, so subscriptions poll. */
-const POLL_MS = 2_000;
+export const CONFIG = 'whyred://config';
 
-/** Serves the resources. Returns a function that looks for new runs now, for use after a call. */
-export function serveResources(server: Server, runtime: Runtime, signal: AbortSignal): () => void {
-  const quietly = { origin: 'mcp', signal, progress: () => {}, note: () => {} } as const;
+export function serveResources(server: Server, runtime: Runtime, signal: AbortSignal): void {
+  const quietly = { origin: 'mcp', signal, progress: () => {} } as const;
 
   function ask(tool: string, input: object): Promise<Answer> {
     const dispatcher = runtime.current();
@@ -52,7 +37,7 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     return fitReply(answer).structuredContent;
   }
 
-  server.setRequestHandler(ListResourcesRequestSchema, async () => {
+  server.setRequestHandler('resources/list', async () => {
     const listed = cassettesAreOn() ? (await ask('list_cassettes', {})).result : {};
     const { cassettes = [] } = listed as { cassettes?: { name: string }[] };
     return {
@@ -66,7 +51,7 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     };
   });
 
-  server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({
+  server.setRequestHandler('resources/templates/list', () => ({
     resourceTemplates: [
       { uriTemplate: 'whyred://runs/{id}', name: 'run', description: 'A run, by id, build or "latest"', mimeType },
       ...(cassettesAreOn()
@@ -82,51 +67,15 @@ export function serveResources(server: Server, runtime: Runtime, signal: AbortSi
     ],
   }));
 
-  server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {
+  server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
     try {
       return { contents: [{ uri, mimeType, text: JSON.stringify(await read(uri)) }] };
     } catch (error) {
       const missing = error instanceof URIError || (error instanceof WhyredError && error.kind === 'input');
-      throw new McpError(missing ? RESOURCE_NOT_FOUND : ErrorCode.InternalError, runtime.current().explain(error));
+      const message = runtime.current().explain(error);
+      throw missing
+        ? new ResourceNotFoundError(uri, message)
+        : new ProtocolError(ProtocolErrorCode.InternalError, message);
     }
   });
-
-  const subscribed = new Set<string>();
-  const seen: { revision?: string; config?: string } = {};
-  let looking = Promise.resolve();
-  let timer: NodeJS.Timeout | undefined;
-
-  async function announceChanges(): Promise<void> {
-    const { reader, store } = await runtime.current().resolve({ reader: HISTORY_READER, store: HISTORY_STORE });
-    await reader.refresh(quietly);
-    const now = { revision: await store.revision(), config: JSON.stringify(runtime.describe()) };
-    for (const uri of subscribed) {
-      const aspect = uri === CONFIG ? 'config' : uri.startsWith('whyred://runs/') ? 'revision' : undefined;
-      if (aspect && seen[aspect] !== undefined && seen[aspect] !== now[aspect])
-        await server.sendResourceUpdated({ uri });
-    }
-    Object.assign(seen, now);
-  }
-
-  function look(): Promise<void> {
-    return (looking = looking.then(async () => {
-      clearTimeout(timer);
-      if (signal.aborted) return;
-      await announceChanges().catch((error) => runtime.current().logger.debug(runtime.current().explain(error)));
-      if (subscribed.size > 0) timer = setTimeout(() => void look(), POLL_MS).unref();
-    }));
-  }
-
-  server.setRequestHandler(SubscribeRequestSchema, async ({ params: { uri } }) => {
-    await look();
-    subscribed.add(uri);
-    void look();
-    return {};
-  });
-  server.setRequestHandler(UnsubscribeRequestSchema, ({ params: { uri } }) => {
-    subscribed.delete(uri);
-    return {};
-  });
-
-  return () => void (subscribed.size > 0 && look());
 }

@@ -1,13 +1,6 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import {
-  CallToolRequestSchema,
-  GetPromptRequestSchema,
-  ListPromptsRequestSchema,
-  ListToolsRequestSchema,
-  type CallToolResult,
-  type ServerNotification,
-} from '@modelcontextprotocol/sdk/types.js';
+import { PassThrough } from 'node:stream';
+import { Server, type CallToolResult, type ServerNotification } from '@modelcontextprotocol/server';
+import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { parseInput } from '../../../application/input.js';
 import type { Signature } from '../../../application/operation.js';
 import type { Runtime } from '../../../application/runtime.js';
@@ -18,6 +11,7 @@ import { fitReply } from './fit-reply.js';
 import { createJobs, type Watcher } from './jobs.js';
 import { getPrompt, listPrompts } from './prompts.js';
 import { serveResources } from './resources.js';
+import { createSubscriptions, overhearListeners } from './subscriptions.js';
 import { toolOf } from './tools.js';
 
 const INSTRUCTIONS =
@@ -46,16 +40,13 @@ function progressSender(
 
 /** Serves MCP over stdio until the client leaves or `stop` fires, and returns once no work is left. */
 export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> {
-  const server = new Server(
-    { name: 'whyred', version: runtime.version },
-    {
-      instructions: INSTRUCTIONS,
-      capabilities: { tools: { listChanged: true }, prompts: {}, resources: { subscribe: true } },
-    },
-  );
   const jobs = createJobs();
   const ending = new AbortController();
-  const lookForNewRuns = serveResources(server, runtime, ending.signal);
+  /** Made when the client's first message shows which revision of the protocol it speaks. */
+  let server: Server | undefined;
+  const subscriptions = createSubscriptions(runtime, ending.signal, async (uri) =>
+    server?.sendResourceUpdated({ uri }),
+  );
   let dispatcher = runtime.current();
 
   function listed(): Signature[] {
@@ -66,7 +57,7 @@ export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> 
   function noticeConfigEdits(): void {
     if (dispatcher === runtime.current()) return;
     dispatcher = runtime.current();
-    server.sendToolListChanged().catch(() => {});
+    server?.sendToolListChanged().catch(() => {});
   }
 
   function faultReply(error: unknown): CallToolResult {
@@ -89,34 +80,57 @@ export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> 
         dispatch(operation, input, { origin: 'mcp', ...job })
           .then(fitReply)
           .catch(faultReply)
-          .finally(lookForNewRuns),
+          .finally(subscriptions.lookNow),
       caller,
       allows(waitForJob) ? runtime.patienceMs : undefined,
     );
   }
 
-  server.setRequestHandler(ListToolsRequestSchema, () => {
-    dispatcher = runtime.current();
-    return { tools: listed().map(toolOf) };
-  });
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
-    const progress = progressSender(params._meta?.progressToken, sendNotification);
-    return call(params.name, params.arguments ?? {}, { signal, progress }).catch(faultReply);
-  });
-  server.setRequestHandler(ListPromptsRequestSchema, () => ({ prompts: listPrompts() }));
-  server.setRequestHandler(GetPromptRequestSchema, ({ params }) =>
-    getPrompt(params.name, params.arguments?.suite, toolNames()),
-  );
-  server.onerror = (error) => dispatcher.logger.warn(`Protocol error: ${clip(error.message, 300)}`);
+  function createServer(): Server {
+    server = new Server(
+      { name: 'whyred', version: runtime.version },
+      {
+        instructions: INSTRUCTIONS,
+        capabilities: { tools: { listChanged: true }, prompts: {}, resources: { subscribe: true } },
+      },
+    );
+    server.setRequestHandler('tools/list', () => {
+      dispatcher = runtime.current();
+      return { tools: listed().map(toolOf) };
+    });
+    server.setRequestHandler('tools/call', ({ params }, { mcpReq: { signal, notify } }) => {
+      const progress = progressSender(params._meta?.progressToken, notify);
+      return call(params.name, params.arguments ?? {}, { signal, progress }).catch(faultReply);
+    });
+    server.setRequestHandler('prompts/list', () => ({ prompts: listPrompts() }));
+    server.setRequestHandler('prompts/get', ({ params }) =>
+      getPrompt(params.name, params.arguments?.suite, toolNames()),
+    );
+    serveResources(server, runtime, ending.signal);
+    server.setRequestHandler('resources/subscribe', async ({ params: { uri } }) => {
+      await subscriptions.add(uri, [uri]);
+      return {};
+    });
+    server.setRequestHandler('resources/unsubscribe', ({ params: { uri } }) => {
+      subscriptions.remove(uri);
+      return {};
+    });
+    return server;
+  }
 
+  // The SDK would drop unanswered requests at the end of stdin, so it does not get to see that.
+  const transport = new StdioServerTransport(process.stdin.pipe(new PassThrough(), { end: false }));
+  serveStdio(createServer, {
+    transport,
+    onerror: (error) => dispatcher.logger.warn(`Protocol error: ${clip(error.message, 300)}`),
+  });
+  overhearListeners(transport, subscriptions);
   const graceMs = new Promise<number>((resolve) => {
-    // The SDK does not notice the end of stdin.
-    process.stdin.once('end', () => setImmediate(resolve, GRACE_AFTER_STDIN_MS));
-    process.stdout.on('error', () => resolve(0));
-    server.onclose = () => resolve(0);
+    const { onclose } = transport;
+    transport.onclose = () => (onclose?.(), resolve(0));
+    process.stdin.once('end', () => setImmediate(resolve, GRACE_AFTER_STDIN_MS)).on('error', () => resolve(0));
     stop.addEventListener('abort', () => resolve(0));
   });
-  await server.connect(new StdioServerTransport());
   await jobs.drain(await graceMs);
   ending.abort();
   // Lets the last replies reach stdout.

@@ -1,4 +1,4 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { inputFor } from '../../../application/input.js';
 import type { Signature } from '../../../application/operation.js';
