@@ -6,7 +6,8 @@ let count = 0;
 
 /** `selector` is the title of the outermost test, because a subtest runs only when that one does. */
 function report({ type, data, children }, titles, selector) {
-  const { name, file, line, skip, todo, details } = data;
+  // Older versions of Node name no class here, and "test" in their JUnit reports.
+  const { classname = 'test', name, file, line, skip, todo, details } = data;
   const failure = type === 'test:fail' && todo === undefined ? details.error : undefined;
   const error = errorOf(failure?.cause ?? failure);
   const isFile = data.nesting === 0 && resolve(name) === (file ?? name);
@@ -25,7 +26,7 @@ function report({ type, data, children }, titles, selector) {
   emit({
     attempt: {
       key: String(count++),
-      classname: 'test',
+      classname,
       name,
       group: titles[0],
       file: inProject(file),
