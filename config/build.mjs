@@ -38,26 +38,11 @@ const lightStart = {
   },
 };
 
-/** sax decodes in streaming mode, in which Node's own TextDecoder takes a seventh of the time of parsing. */
-const quickDecoding = {
-  name: 'quick-decoding',
-  setup({ onResolve, onLoad }) {
-    onLoad({ filter: /node_modules.sax.dist.*\.js$/ }, ({ path }) => ({
-      contents: `import { TextDecoder } from '@exodus/bytes/encoding.js';\n${readFileSync(path, 'utf8')}`,
-    }));
-    onResolve({ filter: /multi-byte\.encodings\.json$/ }, () => ({ path: './vendor/encodings.json', external: true }));
-  },
-};
-
 const bundles = await Promise.all([
   build({ ...forNode, entryPoints: ['src/index.ts'], outdir: 'dist' }),
   build({
     ...forNode,
-    entryPoints: [
-      ...KEPT_APART.map((name) => ({ in: name, out: name })),
-      { in: 'node_modules/@exodus/bytes/fallback/multi-byte.encodings.json', out: 'encodings' },
-    ],
-    loader: { '.encodings.json': 'copy' },
+    entryPoints: KEPT_APART.map((name) => ({ in: name, out: name })),
     outdir: 'dist/vendor',
   }),
   // One function expression, which dist/index.js compiles and calls. Such a script has no import() or import.meta.
@@ -75,14 +60,14 @@ const bundles = await Promise.all([
     supported: { 'dynamic-import': false },
     // Its main entry is a UMD file, whose requires a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    plugins: [lightStart, quickDecoding],
+    plugins: [lightStart],
   }),
   build({
     ...forNode,
     entryPoints: ['src/adapters/driven/formats/reading-thread.ts'],
     outdir: 'dist',
     supported: { 'dynamic-import': false },
-    plugins: [lightStart, quickDecoding],
+    plugins: [lightStart],
   }),
   // The dashboard's script and styles, which are copied into each page that whyred writes.
   build({

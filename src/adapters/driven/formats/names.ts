@@ -12,11 +12,6 @@ export function tidyName(name: string): string {
   return detached((UNTIDY.test(short) ? plainText(short).replace(/[\n\t]/g, ' ') : short).trim());
 }
 
-/** V8 compares a slice of a chunk twice as fast this way. */
-function isSame(told: string, known: string | undefined): known is string {
-  return told.length === known?.length && told.endsWith(known);
-}
-
 /**
  * `tidyName` for one field of one test after another. Neighbours share their class, and runs repeat their names in
  * order, so one comparison mostly finds the string that was made before. Later steps then compare it by address.
@@ -28,15 +23,14 @@ export class NameSequence {
   private repeats = false;
 
   tidy(told: string): string {
-    return this.repeats && isSame(told, this.last) ? this.last : this.lookUp(told);
+    return this.repeats && told === this.last ? this.last : this.lookUp(told);
   }
 
   private lookUp(told: string): string {
     if (this.seen.isFull) this.seen = new Vocabulary();
     const { seen, last } = this;
     const { expected } = seen;
-    const name =
-      seen.words[seen.numberOf(isSame(told, expected) ? expected : isSame(told, last) ? last : tidyName(told))]!;
+    const name = seen.words[seen.numberOf(told === expected ? expected : told === last ? last : tidyName(told))]!;
     this.repeats = name === last;
     return (this.last = name);
   }
