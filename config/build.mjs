@@ -62,6 +62,7 @@ const bundles = await Promise.all([
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     plugins: [lightStart],
   }),
+  // The readers import one another statically: what esbuild wraps for lazy loading runs a twentieth slower.
   build({
     ...forNode,
     entryPoints: ['src/adapters/driven/formats/reading-thread.ts'],

@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import * as fc from 'fast-check';
 import { fromSeconds, instantOf } from '../../src/adapters/driven/formats/time.js';
 import { junitXml } from '../support/junit-xml.js';
 import { formatFixture, readAs, readAt } from '../support/reading.js';
@@ -187,6 +188,15 @@ it.each([
   ['2.3e-05', undefined, 0.023],
   ['0.5s', undefined, 500],
 ])('reads %s seconds beside %s', (text, sibling, ms) => expect(fromSeconds(text, sibling)).toBe(ms));
+
+it('reads any plain number of seconds as the language does', () =>
+  fc.assert(
+    fc.property(fc.stringMatching(/^ ?-?\d{0,10}\.?\d{0,10}(e-?\d)?$/), (text) => {
+      fc.pre(!Number.isNaN(Number(text)));
+      expect(fromSeconds(text)).toBe(Math.round(Number(text) * 1e6) / 1e3);
+    }),
+    { seed: 1, numRuns: 2000 },
+  ));
 
 it.each([
   '2026-03-01T10:00:00',

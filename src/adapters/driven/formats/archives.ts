@@ -1,7 +1,5 @@
 import { pipeline, Readable } from 'node:stream';
 import { crc32, createGunzip } from 'node:zlib';
-import { extract } from 'tar-stream';
-import { fromBufferPromise, openPromise } from 'yauzl';
 import { messageOf } from '../../../domain/errors.js';
 import { grouped } from '../../../domain/text.js';
 import type { Chunks } from './content.js';
@@ -61,7 +59,7 @@ function checkName(name: string, count: number): void {
 }
 
 export async function* tarEntries(chunks: Chunks): AsyncIterable<Entry> {
-  const archive = extract();
+  const archive = (await import('tar-stream')).extract();
   const source = Readable.from(chunks).on('error', (error) => archive.destroy(error));
   source.pipe(archive as unknown as NodeJS.WritableStream);
   let count = 0;
@@ -93,6 +91,7 @@ export async function* zipEntries(
       ? error
       : new Error(`the zip archive is corrupt or cut off (${messageOf(error).slice(0, 100)})`);
   };
+  const { fromBufferPromise, openPromise } = await import('yauzl');
   const opening =
     typeof source === 'string' ? openPromise(source, { autoClose: false }) : fromBufferPromise(await gather(source));
   const zip = await opening.catch(unreadable);

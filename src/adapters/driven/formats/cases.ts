@@ -12,6 +12,11 @@ const groups = new NameSequence();
 const projects = new NameSequence();
 const files = new NameSequence();
 
+/** A suite's name as its cases will hold it. Each then finds its group by address, without comparing text. */
+export function groupName(told: string): string {
+  return groups.tidy(told);
+}
+
 /** Builds every format's cases, so that all follow the same rules. Output is kept only where it explains a failure. */
 export function testCase(told: Told): TestCase {
   const { status, durationMs = 0, project, file, line = 0 } = told;

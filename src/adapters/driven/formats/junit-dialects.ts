@@ -1,6 +1,6 @@
 import type { TestCase } from '../../../domain/test-case.js';
 import { groupsOf } from '../../../domain/analysis/grouping.js';
-import { errorOf, fold, testCase, together } from './cases.js';
+import { errorOf, fold, groupName, testCase, together } from './cases.js';
 import { child, type XmlElement } from './format.js';
 
 /** Producers whose repeated names mean something. From any other, a repeated name is another test. */
@@ -31,7 +31,7 @@ export function newSuite(element: XmlElement, parent: Suite | undefined, prologu
   const producer = producerOf(name, root.name, prologue);
   return {
     name,
-    group: producer === 'pytest' ? '' : name,
+    group: producer === 'pytest' ? '' : groupName(name),
     time,
     firstCase,
     isMochaXunit: !element.parent && name === 'Mocha Tests',

@@ -11,6 +11,7 @@ import { findReports } from './find.js';
 import { Findings } from './findings.js';
 import type { RunnerContext } from './format.js';
 import { addAllurePart, failedReport, readPlain } from './read-plain.js';
+import { unpack } from './unpack.js';
 
 interface Reading {
   readonly hash?: Hash;
@@ -36,7 +37,7 @@ async function readPath(path: string, reading: Reading): Promise<Report[]> {
     return await withChunks(path, reading, async (chunks, size) => {
       const content = await peek(chunks);
       if (!packingOf(content.head)) return [await readPlain(path, content, escalate, context)];
-      return (await import('./unpack.js')).unpack(path, content, size, signal);
+      return unpack(path, content, size, signal);
     });
   } catch (error) {
     escalate();

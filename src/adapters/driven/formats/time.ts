@@ -37,13 +37,32 @@ function fromText(stamp: string): number {
   return Date.UTC(+year!, +month! - 1, +day!, hours, +minute, +second) + Number(`0.${fraction}`) * 1000 - east * 3600e3;
 }
 
+const [ZERO, POINT] = [48, 46];
+const EXACT_DIGITS = 15;
+
+/** The same as `Number`, which leaves compiled code for each fraction and so slows the reading of a report. */
+function numberOf(text: string): number {
+  if (text.length > EXACT_DIGITS) return Number(text);
+  let digits = 0;
+  let scale = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = digits * 10 + code - ZERO;
+      scale *= 10;
+    } else if (code === POINT && scale === 0 && i > 0) scale = 1;
+    else return Number(text);
+  }
+  return digits / (scale || 1);
+}
+
 /**
  * Milliseconds from seconds as any locale writes them. "1,078" is a decimal unless `sibling`, another time from the same
  * producer, shows a decimal point.
  */
 export function fromSeconds(text: string | undefined, sibling = ''): number {
   if (text === undefined) return NaN;
-  const plain = Number(text);
+  const plain = numberOf(text);
   if (!Number.isNaN(plain)) return Math.round(plain * 1e6) / 1e3;
   const digits = text.replace(/[\s']/g, '');
   const groupsThousands =

@@ -3,17 +3,26 @@ import * as z from 'zod';
 import { flagOf, inputFor } from '../../../application/input.js';
 import type { Signature } from '../../../application/operation.js';
 
-/** The schema under any optional, default or transform. */
+/** The schema, and each that it wraps as an optional, a default or a transform. */
+function layersOf(schema: z.core.$ZodType): z.core.$ZodTypes[] {
+  const outer = schema as z.core.$ZodTypes;
+  const { def } = outer._zod;
+  if ('innerType' in def) return [outer, ...layersOf(def.innerType)];
+  if (def.type === 'pipe') return [outer, ...layersOf(def.in._zod.def.type === 'transform' ? def.out : def.in)];
+  return [outer];
+}
+
 function coreOf(schema: z.core.$ZodType): z.core.$ZodTypes['_zod']['def'] {
-  const def = (schema as z.core.$ZodTypes)._zod.def;
-  if ('innerType' in def) return coreOf(def.innerType);
-  if (def.type === 'pipe') return coreOf(def.in._zod.def.type === 'transform' ? def.out : def.in);
-  return def;
+  return layersOf(schema).at(-1)!._zod.def;
 }
 
 /** As the MCP tool shows it: an optional or a default takes the description of what it wraps. */
 function descriptionOf(schema: z.ZodType): string {
-  return z.toJSONSchema(schema, { io: 'input' }).description ?? '';
+  return (
+    layersOf(schema)
+      .map((layer) => z.globalRegistry.get(layer)?.description)
+      .find(Boolean) ?? ''
+  );
 }
 
 function parseJson(text: string): unknown {
