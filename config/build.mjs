@@ -95,7 +95,7 @@ writeFileSync('dist/LICENSES.txt', licences.join('\n\n'));
 writeFileSync('dist/package.json', JSON.stringify({ type: 'commonjs' }));
 chmodSync('dist/index.js', 0o755);
 // Files that other programs load, such as runner plugins, ship as they are.
-cpSync('src/assets', 'dist/assets', { recursive: true });
+cpSync('src/assets', 'dist/assets', { recursive: true, filter: (path) => !path.endsWith('__pycache__') });
 
 // ASCII is read three times as fast. esbuild leaves other characters only in patterns and comments.
 const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;

@@ -17,7 +17,7 @@ let isCurbed = false;
 async function curbHeap(): Promise<void> {
   if (isCurbed || process.memoryUsage().heapUsed < LARGE_HEAP_BYTES) return;
   isCurbed = true;
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20');
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20 --optimize-for-size');
 }
 
 /** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
