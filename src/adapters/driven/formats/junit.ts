@@ -127,18 +127,16 @@ function withChildren(plain: TestCase, element: XmlElement, suite: Suite, out: F
   const retried = flakes.length + reruns.length > 0;
   const attempts = retried ? [...flakes.map(attemptOf), own, ...reruns.map(attemptOf)] : undefined;
   const output = retried ? joined([element, ...flakes, ...reruns].map(outputOf)) : outputOf(element);
-  // Node 20 is slow to add fields after a spread.
-  return testCase(
-    Object.assign(plain, {
-      status: failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status,
-      error: attempts ? attempts.findLast((attempt) => attempt.error)?.error : error,
-      attempts,
-      output,
-      attachments: attachmentsOf(output, failures, properties, out),
-      skipReason: skipped && skipReasonOf(skipped, suite),
-      tags: properties?.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
-    }),
-  );
+  return testCase({
+    ...plain,
+    status: failed ? 'failed' : skipped ? 'skipped' : flakes.length ? 'flaky' : plain.status,
+    error: attempts ? attempts.findLast((attempt) => attempt.error)?.error : error,
+    attempts,
+    output,
+    attachments: attachmentsOf(output, failures, properties, out),
+    skipReason: skipped && skipReasonOf(skipped, suite),
+    tags: properties?.filter(([key]) => /^(tags?|category)$/i.test(key)).map(([, value]) => value),
+  });
 }
 
 function named({ children }: XmlElement, names: ReadonlySet<string>): XmlElement[] {
