@@ -17,9 +17,9 @@ export function linkedGroups<T>(items: readonly T[], keysOf: (item: T) => Iterab
   };
   const holders = new Map<unknown, number>();
   items.forEach((item, i) => {
-    for (const key of keysOf(item)) parent[rootOf(i)] = rootOf(holders.getOrInsertComputed(key, () => i));
+    for (const key of keysOf(item)) parent[rootOf(i)] = rootOf(holders.getOrInsert(key, i));
   });
-  return [...Map.groupBy(items.keys(), rootOf).values()].map((members) => members.map((i) => items[i]!));
+  return groupsOf(items.keys(), rootOf).map((members) => members.map((i) => items[i]!));
 }
 
 const MOST_REMEMBERED = 10_000;
@@ -29,6 +29,6 @@ export function remembering<V>(compute: (key: string) => V): (key: string) => V 
   const known = new Map<string, V>();
   return (key) => {
     if (known.size >= MOST_REMEMBERED) known.clear();
-    return known.getOrInsertComputed(key, () => compute(key));
+    return known.getOrInsertComputed(key, compute);
   };
 }

@@ -1,6 +1,7 @@
 import { PASSED, type History } from '../history.js';
 import { isOutside } from './error-kind.js';
 import type { Chances, Explanation, Verdict } from './findings.js';
+import { groupsOf } from './grouping.js';
 import { chancesOf, flakesPerBreak, isKnownFlake, type Facts, type Habits } from './odds.js';
 import { sumOf } from './statistics.js';
 import { lastHit, onsetOf, type Streak, type Track } from './streaks.js';
@@ -152,7 +153,7 @@ function addRecord(rulings: readonly Ruling[]): Ruling[] {
   const failures = (ruling: Ruling): number => flakes(ruling) * (ruling.facts.runs + ruling.streak.repeats);
   const strikes = ({ facts }: Ruling): number =>
     Number(facts.breadth >= WIDE && facts.runs <= BRIEF && speaksForTest(facts));
-  const ways = [...Map.groupBy(rulings, ({ streak }) => streak.way).values()];
+  const ways = groupsOf(rulings, ({ streak }) => streak.way);
   const flakyWays = sumOf(ways, (way) => Math.min(1, sumOf(way, flakes)));
   const allStrikes = sumOf(rulings, strikes);
   for (const way of ways) {

@@ -1,6 +1,6 @@
 import type { Analysis } from './analysis.js';
 import { isOutside } from './error-kind.js';
-import { linkedGroups } from './grouping.js';
+import { groupsOf, linkedGroups } from './grouping.js';
 import { isKnownFlake } from './odds.js';
 import { digest, fingerprint } from './signature.js';
 import { similarGroups } from './similarity.js';
@@ -49,7 +49,7 @@ export function byCause(
   sortOf: (streak: Streak) => string,
 ): Streak[][] {
   const byOnset = streaks.toSorted((a, b) => onsetOf(originOf(analysis, a)) - onsetOf(originOf(analysis, b)));
-  return [...Map.groupBy(byOnset, sortOf).values()].flatMap((sameSort) => {
+  return groupsOf(byOnset, sortOf).flatMap((sameSort) => {
     const breaks = new Map<string, number>();
     // Two breaks with one error have different culprits if a test of the second passed after the first began.
     const breakOf = (print: string, origin: Streak): number => {

@@ -1,5 +1,6 @@
 import type { TestError } from '../test-case.js';
 import { featuresOf, type Vector } from './features.js';
+import { groupsOf } from './grouping.js';
 import { classOf, signatureOf } from './signature.js';
 
 export interface Sample {
@@ -25,11 +26,9 @@ const UNRELATED = 3;
 
 /** Groups failures that began together by how alike their errors, stacks and tests are. */
 export function similarGroups<T extends Sample>(samples: readonly T[]): T[][] {
-  const alike = [
-    ...Map.groupBy(samples, (one) =>
-      signatureOf(one.error).generic ? `${one.symptom}\n${classOf(one.id)}` : one.symptom,
-    ).values(),
-  ];
+  const alike = groupsOf(samples, (one) =>
+    signatureOf(one.error).generic ? `${one.symptom}\n${classOf(one.id)}` : one.symptom,
+  );
   if (alike.length < 2) return alike;
   let groups = weighted(alike.sort((a, b) => (a[0]!.id < b[0]!.id ? -1 : 1)));
   for (let before = Infinity; groups.length <= before / 2 && before > BLOCK;) {

@@ -49,7 +49,7 @@ export function timelineOf({ runs }: History, home: string | undefined): Timelin
   const commits = inFull(runs.map(({ run }) => run.commit));
   const codes = runs.map(({ run }, at) => {
     const key = run.commit === undefined ? run.id : `${commits[at]}\n${run.dirty ?? ''}\n${environments[at]}`;
-    return codeNumbers.getOrInsertComputed(key, () => codeNumbers.size);
+    return codeNumbers.getOrInsert(key, codeNumbers.size);
   });
 
   let newest = 0;

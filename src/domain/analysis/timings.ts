@@ -2,6 +2,7 @@ import { PASSED, type History, type PackedRun } from '../history.js';
 import { refOf } from '../run.js';
 import { findRise } from './change-point.js';
 import type { SlowDown, SlowTest, Timings } from './findings.js';
+import { groupsOf } from './grouping.js';
 import { discoveries, median, rounded, sumOf } from './statistics.js';
 import { environmentOf } from './timeline.js';
 
@@ -18,12 +19,10 @@ const PACE_TESTS = { least: 5, most: 200 };
 /** `history` holds one branch's full runs. Each environment is timed apart. */
 export function timingsOf(history: History): Timings {
   const runs = history.runs.filter(({ tests }) => tests.length > 0);
-  const lines = [...Map.groupBy(runs.toReversed(), ({ run }) => environmentOf(run)).values()].map((line) =>
-    line.reverse(),
-  );
+  const lines = groupsOf(runs.toReversed(), ({ run }) => environmentOf(run)).map((line) => line.reverse());
   const found = lines.map((line) => slowDownsOf(history, line));
   const once = (slowDowns: SlowDown[]): SlowDown[] =>
-    [...Map.groupBy(slowDowns.sort(byTimeAdded), ({ id }) => id).values()].map(([worst]) => worst!);
+    groupsOf(slowDowns.sort(byTimeAdded), ({ id }) => id).map(([worst]) => worst!);
   return {
     slowest: slowestOf(history, lines[0] ?? []),
     degrading: once(found.flatMap(({ degrading }) => degrading)),

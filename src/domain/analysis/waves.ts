@@ -1,5 +1,6 @@
 import { isOutside } from './error-kind.js';
 import { isTestFile } from './frames.js';
+import { groupsOf } from './grouping.js';
 import { classOf } from './signature.js';
 import { onsetOf, type Streak } from './streaks.js';
 
@@ -21,8 +22,8 @@ const GENERIC_WEIGHT = 1 / 3;
 const CLASSMATES = 4;
 
 export function wavesOf(streaks: readonly Streak[], runs: number): Wave[] {
-  return [...Map.groupBy(streaks, ({ way }) => way.symptom).values()].flatMap((alike) => {
-    const onsets = [...Map.groupBy(alike, onsetOf).values()];
+  return groupsOf(streaks, ({ way }) => way.symptom).flatMap((alike) => {
+    const onsets = groupsOf(alike, onsetOf);
     // A symptom that starts somewhere in most runs, such as a bare time-out, hits several tests at once by chance.
     const inMiddleRun = onsets.length > 2 ? onsets.map(({ length }) => length).sort((a, b) => b - a)[runs >> 1] : 0;
     const usual = Math.max(inMiddleRun ?? 0, -Math.log(1 - (onsets.length - 1) / runs));

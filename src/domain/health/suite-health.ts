@@ -1,4 +1,5 @@
 import type { Cause, Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../analysis/findings.js';
+import { groupsOf } from '../analysis/grouping.js';
 import { classOf, headline } from '../analysis/signature.js';
 import { titleOf } from '../bugs/write-up.js';
 import type { History } from '../history.js';
@@ -57,7 +58,7 @@ export function suiteHealth(found: SuiteFindings, bugOf: BugOf): SuiteHealth {
 function failingIn({ causes, failures }: Triage): (Omit<Cause, 'tests'> & { tests: string[] })[] {
   const causeOf = new Map(causes.map((cause) => [cause.id, cause]));
   const failed = failures.filter(({ status }) => status === 'failed');
-  return [...Map.groupBy(failed, ({ cause, verdict }) => `${cause} ${verdict}`).values()].map((members) => {
+  return groupsOf(failed, ({ cause, verdict }) => `${cause} ${verdict}`).map((members) => {
     const { verdict, confidence, evidence, error, cause: id } = members[0]!;
     const cause = causeOf.get(id)!;
     const own = verdict !== cause.verdict && { verdict, confidence, evidence, error, title: headline(error) };

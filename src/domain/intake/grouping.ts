@@ -1,3 +1,4 @@
+import { groupsOf } from '../analysis/grouping.js';
 import type { Report, RunMetadata } from '../report.js';
 import { baseId } from '../test-case.js';
 import { platformOf } from './legs.js';
@@ -170,7 +171,7 @@ export function areJobsOfOneBuild(files: readonly Sketch[], next: readonly Sketc
 export function groupIntoRuns<T extends Sketch>(files: readonly T[]): T[][] {
   if (files.length === 1) return [[...files]];
   const tested = files.filter(({ tests }) => tests > 0);
-  const units = [...Map.groupBy(tested, folderOf).values()].flatMap((siblings) => {
+  const units = groupsOf(tested, folderOf).flatMap((siblings) => {
     const numbers = new Map(siblings.map((file) => [file, numbersIn(file.path)]));
     const by = (orderOf: (file: T) => string): { files: T[]; order: string }[] => {
       const runs = gather(siblings.map((file) => ({ files: [file], order: orderOf(file) })));

@@ -81,7 +81,7 @@ export function identify(
   const name = without(suite.namePrefix, attributes.name ?? '');
   return {
     classname: without(suite.classPrefix, classname),
-    // node:test, which calls every class "test", escapes quotes twice.
+    // Older versions of node:test call every class "test", and escape quotes twice.
     name: classname === 'test' ? name.replaceAll('&quot;', '"') : name,
     project: suite.project,
   };

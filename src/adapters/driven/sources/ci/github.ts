@@ -1,3 +1,4 @@
+import { groupsOf } from '../../../../domain/analysis/grouping.js';
 import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { isRed } from '../../../../domain/intake/retries.js';
 import { wordsOf } from '../../../../domain/intake/legs.js';
@@ -117,7 +118,7 @@ export function githubService(session: Session, receiver: Receiver, options: Git
     );
     const failed = jobs.filter(({ conclusion }) => conclusion === 'failure');
     const red = new Set(jobs.filter(({ conclusion }) => ENDINGS[conclusion ?? '']));
-    const latest = [...Map.groupBy(pieces, ({ report }) => report.file).values()].map((tries) => tries.at(-1)!.report);
+    const latest = groupsOf(pieces, ({ report }) => report.file).map((tries) => tries.at(-1)!.report);
     const failing = latest.filter((report) => report.cases.length > 0 && isRed(report));
     for (const { file } of failing) {
       const words = new Set(wordsOf(file.toLowerCase()));

@@ -1,3 +1,4 @@
+import { groupsOf } from '../../../../domain/analysis/grouping.js';
 import { trouble, type Piece } from '../../../../domain/intake/join-run.js';
 import { isRed } from '../../../../domain/intake/retries.js';
 import type { Report } from '../../../../domain/report.js';
@@ -112,7 +113,7 @@ export function gitlabService(session: Session, { path, branch, suite }: GitLabO
     // GitLab's OpenAPI file allows only a numeric project on a job's log.
     const logs = `${pipeline.project_id ? `/projects/${pipeline.project_id}` : path}/jobs`;
     const attempts = jobs.filter(({ status }) => HAS_RUN.includes(status)).sort((a, b) => a.id - b.id);
-    const latest = [...Map.groupBy(attempts, ({ name }) => name).values()].map((tries) => tries.at(-1)!);
+    const latest = groupsOf(attempts, ({ name }) => name).map((tries) => tries.at(-1)!);
     const reports = new Map(
       await Promise.all(attempts.map(async (job) => [job, await reportOf(job, prefix + job.name)] as const)),
     );
