@@ -38,6 +38,19 @@ const lightStart = {
   },
 };
 
+/**
+ * sax caches attribute names by a hash under which `name` and `value` evict each other at every JUnit property.
+ * Another shift parts them and changes no result. Should a new sax differ here, it is bundled as it is.
+ */
+const saxNameCache = {
+  name: 'sax-name-cache',
+  setup({ onLoad }) {
+    onLoad({ filter: /sax.dist.esm.index\.min\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('(e^e>>>10)&1023', '(e^e>>>9)&1023'),
+    }));
+  },
+};
+
 const bundles = await Promise.all([
   build({ ...forNode, entryPoints: ['src/index.ts'], outdir: 'dist' }),
   build({
@@ -60,7 +73,7 @@ const bundles = await Promise.all([
     supported: { 'dynamic-import': false },
     // Its main entry is a UMD file, whose requires a bundler cannot follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    plugins: [lightStart],
+    plugins: [lightStart, saxNameCache],
   }),
   // The readers import one another statically: what esbuild wraps for lazy loading runs a twentieth slower.
   build({
@@ -68,7 +81,7 @@ const bundles = await Promise.all([
     entryPoints: ['src/adapters/driven/formats/reading-thread.ts'],
     outdir: 'dist',
     supported: { 'dynamic-import': false },
-    plugins: [lightStart],
+    plugins: [lightStart, saxNameCache],
   }),
   // The dashboard's script and styles, which are copied into each page that whyred writes.
   build({

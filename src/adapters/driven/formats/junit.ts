@@ -30,12 +30,14 @@ export const junit: XmlFormat = {
 
 function start(out: Findings): XmlHandler {
   const suites = new Map<XmlElement, Suite>();
+  let last: { readonly element: XmlElement; readonly suite: Suite } | undefined;
   let prologue = '';
   let claimedFailures = 0;
   let interrupted = false;
 
   function suiteOf(element: XmlElement): Suite {
-    return suites.getOrInsertComputed(element, openSuite);
+    if (last?.element !== element) last = { element, suite: suites.getOrInsertComputed(element, openSuite) };
+    return last.suite;
   }
 
   function openSuite(element: XmlElement): Suite {

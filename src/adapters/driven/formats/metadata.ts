@@ -36,16 +36,20 @@ const PLAUSIBLE: Partial<Record<Field, RegExp>> = {
 /** Gathers what a report says about its run. The first value wins among equally telling names. */
 export class MetadataCollector {
   private readonly found: Partial<Record<Field, { value: string; rank: number }>> = {};
+  /** The names that gave a value. Each suite of a report tends to repeat them. */
+  private readonly taken: string[] = [];
   private startedAt: number | undefined;
   private lastStamp: unknown;
 
   property(name: string, told: unknown): void {
+    if (this.taken.includes(name)) return;
     const key = name.toLowerCase().replace(/^env\.|[^a-z\d]/g, '');
     const { field, rank = 0 } = FIELD_OF.get(key) ?? {};
     if (!field || rank >= (this.found[field]?.rank ?? Infinity)) return;
     const value = textOf(told).trim();
     if (!value || value.length > 500 || value.startsWith('${') || PLAUSIBLE[field]?.test(value) === false) return;
     this.found[field] = { value: detached(value), rank };
+    this.taken.push(name);
   }
 
   properties(object: Json): void {

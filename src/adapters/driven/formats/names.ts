@@ -12,26 +12,13 @@ export function tidyName(name: string): string {
   return detached((UNTIDY.test(short) ? plainText(short).replace(/[\n\t]/g, ' ') : short).trim());
 }
 
-/**
- * `tidyName` for one field of one test after another. Neighbours share their class, and runs repeat their names in
- * order, so one comparison mostly finds the string that was made before. Later steps then compare it by address.
- */
+/** `tidyName` for one field of one test after another. It gives the string that it made before, for others to compare by address. */
 export class NameSequence {
-  private seen = new Vocabulary();
-  private last = '';
-  /** Whether the last name was the one before it again, which makes that the better guess. */
-  private repeats = false;
+  private seen = new Vocabulary(tidyName);
 
   tidy(told: string): string {
-    return this.repeats && told === this.last ? this.last : this.lookUp(told);
-  }
-
-  private lookUp(told: string): string {
-    if (this.seen.isFull) this.seen = new Vocabulary();
-    const { seen, last } = this;
-    const { expected } = seen;
-    const name = seen.words[seen.numberOf(told === expected ? expected : told === last ? last : tidyName(told))]!;
-    this.repeats = name === last;
-    return (this.last = name);
+    if (this.seen.isFull) this.seen = new Vocabulary(tidyName);
+    const { seen } = this;
+    return seen.words[seen.numberOf(told)]!;
   }
 }

@@ -11,6 +11,13 @@ interface OpenElement extends XmlElement {
   text: string;
 }
 
+/** What all elements of one name share. */
+interface Kind {
+  readonly name: string;
+  readonly isKept: boolean;
+}
+
+const MOST_KINDS = 24;
 const NO_CHILDREN: XmlElement[] = [];
 /** Slips of real producers and editors. After a bare `&`, sax takes even a `<` for text, which would hide a tag. */
 const HARMLESS =
@@ -46,7 +53,7 @@ export async function readXml(
   const parser = new SAXParser(true, options);
   let handler: XmlHandler | undefined;
   let current: OpenElement | undefined;
-  let lastName = '';
+  let kinds: Kind[] = [];
   let prologue = '';
   let sawForbidden = false;
   let awaitsRoot = true;
@@ -61,6 +68,28 @@ export async function readXml(
   function noteComment(kind: keyof typeof comments): void {
     comments[kind] = parser.startTagPosition;
     if (comments.malformed === comments.withTag) refuse(new Error('a comment has no proper end'));
+  }
+
+  /** A document has few names, and comparing a new string with each costs less than hashing it. */
+  function kindOf(name: string): Kind {
+    for (const kind of kinds) if (kind.name === name) return kind;
+    const kind = { name, isKept: handler!.keeps.has(name) };
+    if (kinds.length < MOST_KINDS) kinds.push(kind);
+    return kind;
+  }
+
+  function openRoot(name: string, attributes: XmlElement['attributes']): OpenElement {
+    const root = { name, attributes, parent: undefined, kept: false, children: NO_CHILDREN, text: '' };
+    const chosen = choose(root);
+    if (!chosen) {
+      const Fault = handler || SERVER_REPLY.test(name) ? Error : Foreign;
+      throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
+    }
+    handler = chosen;
+    kinds = [];
+    awaitsRoot = false;
+    handler.comment?.(prologue);
+    return root;
   }
 
   function gather(text: string): void {
@@ -86,19 +115,11 @@ export async function readXml(
     },
     onopentag({ name, attributes }) {
       if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
-      // Siblings mostly share a name, and a new string would have to be hashed anew.
-      if (name !== lastName) lastName = name;
-      const kept = current !== undefined && handler!.keeps.has(lastName) && !handler!.skips?.(current);
-      current = { name: lastName, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
-      if (current.parent) return;
-      const chosen = choose(current);
-      if (!chosen) {
-        const Fault = handler || SERVER_REPLY.test(name) ? Error : Foreign;
-        throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
-      }
-      handler = chosen;
-      awaitsRoot = false;
-      handler.comment?.(prologue);
+      if (current) {
+        const kind = kindOf(name);
+        const kept = kind.isKept && !handler!.skips?.(current);
+        current = { name: kind.name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
+      } else current = openRoot(name, attributes);
     },
     ontext: gather,
     oncdata: gather,
