@@ -1,7 +1,8 @@
-import type { Hash } from 'node:crypto';
-import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { createHash, type Hash } from 'node:crypto';
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { Chunks } from './content.js';
+import type { ReportFile } from '../../../ports/report-reader.js';
+import { packingOf, type Chunks } from './content.js';
 import { LIMITS, megabytes } from './limits.js';
 
 /** Small enough that V8 frees each decoded chunk while it is young. */
@@ -29,6 +30,41 @@ export async function breathe(signal?: AbortSignal): Promise<void> {
   signal?.throwIfAborted();
 }
 
+/** Each new place at which a chunk cuts a tag makes V8 compile the parser again, so chunks end with a line. */
+function toLineEnd(piece: Buffer): Buffer {
+  const lineEnd = piece.length === CHUNK_BYTES ? piece.lastIndexOf(NEWLINE) + 1 : 0;
+  return lineEnd > piece.length / 2 ? piece.subarray(0, lineEnd) : piece;
+}
+
+/** Digests are stored, so the algorithm stays. */
+export const newHash = (): Hash => createHash('sha1');
+
+export interface Loaded {
+  /** Alone in their buffer, which can therefore be handed to another thread. */
+  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly digest: string;
+}
+
+/** A plain file of some size, as it was listed. Any other is left to `withChunks`, which words what is wrong. */
+export function load({ path, size }: ReportFile): Loaded | undefined {
+  if (size < CHUNK_BYTES) return undefined;
+  try {
+    const bytes = readFileSync(path);
+    if (bytes.length !== size || packingOf(bytes)) return undefined;
+    return { bytes, digest: newHash().update(bytes).digest('hex') };
+  } catch {
+    return undefined;
+  }
+}
+
+export async function* chunksOf({ buffer, byteOffset, length }: Uint8Array): Chunks {
+  for (let position = 0; position < length;) {
+    const chunk = toLineEnd(Buffer.from(buffer, byteOffset + position, Math.min(CHUNK_BYTES, length - position)));
+    position += chunk.length;
+    yield chunk;
+  }
+}
+
 /**
  * Hands a file's chunks to `use`, and feeds all of them to the hash, even those that `use` leaves unread.
  * Reads are synchronous: a trip through the thread pool costs more than reading a small report does.
@@ -48,10 +84,7 @@ export async function withChunks<T>(
       while (position < size) {
         await breathe(signal);
         const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
-        const length = readSync(descriptor, buffer, 0, buffer.length, position);
-        // Each new place at which a chunk cuts a tag makes V8 compile the parser again, so chunks end with a line.
-        const lineEnd = length === CHUNK_BYTES ? buffer.lastIndexOf(NEWLINE) + 1 : 0;
-        const chunk = buffer.subarray(0, lineEnd > length / 2 ? lineEnd : length);
+        const chunk = toLineEnd(buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, position)));
         position = chunk.length ? position + chunk.length : size;
         hash?.update(chunk);
         yield chunk;

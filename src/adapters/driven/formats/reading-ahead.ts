@@ -1,7 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import type { ReadReports, ReportFile, ReportReader } from '../../../ports/report-reader.js';
-import type { Answer } from './reading-thread.js';
+import { load } from './disk.js';
+import type { Answer, Question } from './reading-thread.js';
 import { createUnpacker } from './report-parcel.js';
 
 const MB = 2 ** 20;
@@ -22,7 +23,8 @@ interface Thread {
   stop(): void;
 }
 
-function startThread(script: string): Thread {
+/** A lone thread sets the pace, so the main thread loads and hashes its files for it. */
+function startThread(script: string, isAlone: boolean): Thread {
   const waiting: ((unpack?: Unpack) => void)[] = [];
   const unpacker = createUnpacker();
   let ended = false;
@@ -39,7 +41,8 @@ function startThread(script: string): Thread {
   return {
     async ask(file) {
       if (ended) return undefined;
-      worker.postMessage(file);
+      const loaded = isAlone ? load(file) : undefined;
+      worker.postMessage({ file, loaded } satisfies Question, loaded && [loaded.bytes.buffer]);
       return new Promise((resolve) => waiting.push(resolve));
     },
     stop: () => void worker.terminate(),
@@ -53,7 +56,7 @@ export function withThreads(reader: ReportReader, script: string, cores = availa
     readAhead(coming, use) {
       const files = coming.filter(({ size }) => size <= LARGEST_FILE);
       if (cores < 2 || files.reduce((sum, { size }) => sum + size, 0) < WORTH_THREADS) return use(reader.read);
-      const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script));
+      const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script, cores === 2));
       const places = new Map(files.map((file, place) => [file, place]));
       const answers = new Map<number, Promise<Unpack | undefined>>();
       let [first, next, bytes] = [0, 0, 0];

@@ -1,20 +1,33 @@
 import { parentPort } from 'node:worker_threads';
-import type { ReportFile } from '../../../ports/report-reader.js';
+import type { ReadReports, ReportFile } from '../../../ports/report-reader.js';
+import { peek } from './content.js';
+import { chunksOf, type Loaded } from './disk.js';
+import { readPlain } from './read-plain.js';
 import { rehearse } from './rehearsal.js';
 import { createPacker, type Parcel } from './report-parcel.js';
 import { reportReader } from './report-reader.js';
+
+export interface Question {
+  readonly file: ReportFile;
+  readonly loaded?: Loaded;
+}
 
 export interface Answer {
   readonly digest: string;
   readonly parcels: readonly Parcel[];
 }
 
+async function read({ file, loaded }: Question): Promise<ReadReports> {
+  if (!loaded) return reportReader.read(file);
+  return { digest: loaded.digest, reports: [await readPlain(file.path, await peek(chunksOf(loaded.bytes)), () => {})] };
+}
+
 // The entry of a worker thread. It answers each file in the order of asking.
 const pack = createPacker();
 let turn: Promise<void> | undefined;
-parentPort!.on('message', (file: ReportFile) => {
-  turn = (turn ?? rehearse(file.path).catch(() => {})).then(async () => {
-    const { digest, reports } = await reportReader.read(file);
+parentPort!.on('message', (question: Question) => {
+  turn = (turn ?? rehearse(question.file.path).catch(() => {})).then(async () => {
+    const { digest, reports } = await read(question);
     parentPort!.postMessage({ digest, parcels: reports.map(pack) } satisfies Answer);
   });
 });

@@ -75,11 +75,25 @@ function asPasses(places: Int32Array, names: Int32Array, numbers: Float64Array, 
   const wordAt = (at: number): string | undefined => (places[at] === NO_WORD ? undefined : words[places[at]!]);
   for (let at = 0; at < places.length; at += PLACE_LENGTH) {
     const [classname, group, project, file] = [wordAt(at + 1)!, wordAt(at + 2)!, wordAt(at + 3), wordAt(at + 4)];
-    const pass: TestCase = { classname, name: '', group, project, file, line: undefined, status: 'passed', durationMs: 0 };
+    const pass: TestCase = {
+      classname,
+      name: '',
+      group,
+      project,
+      file,
+      line: undefined,
+      status: 'passed',
+      durationMs: 0,
+    };
     const end = at + PLACE_LENGTH < places.length ? places[at + PLACE_LENGTH]! : names.length;
     for (let i = places[at]!; i < end; i++) {
       // V8 would take the objects of a full literal for long-lived, and free them late.
-      cases.push({ ...pass, name: words[names[i]!]!, line: numbers[2 * i + 1] || undefined, durationMs: numbers[2 * i]! });
+      cases.push({
+        ...pass,
+        name: words[names[i]!]!,
+        line: numbers[2 * i + 1] || undefined,
+        durationMs: numbers[2 * i]!,
+      });
     }
   }
   return cases;

@@ -1,4 +1,4 @@
-import { createHash, type Hash } from 'node:crypto';
+import type { Hash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Report } from '../../../domain/report.js';
@@ -6,7 +6,7 @@ import type { ReportReader } from '../../../ports/report-reader.js';
 import { ALLURE_PART, AllureResults } from './allure.js';
 import { combine } from './combine.js';
 import { packingOf, peek } from './content.js';
-import { withChunks } from './disk.js';
+import { newHash, withChunks } from './disk.js';
 import { findReports } from './find.js';
 import { Findings } from './findings.js';
 import type { RunnerContext } from './format.js';
@@ -50,7 +50,7 @@ export const reportReader: ReportReader = {
   combine,
   readAhead: (_coming, use) => use(reportReader.read),
   async read({ path }, signal) {
-    const hash = createHash('sha1');
+    const hash = newHash();
     const reports = await readPath(path, { hash, signal });
     return { digest: hash.digest('hex'), reports };
   },
