@@ -51,38 +51,32 @@ const saxNameCache = {
   },
 };
 
+/** One function expression, which `loadBundle` compiles and calls. Such a script has no import() or import.meta. */
+const asFunction = {
+  ...forNode,
+  format: 'iife',
+  globalName: 'program',
+  banner: {
+    js: '(function(require,__filename){"use strict";const __url=require("node:url").pathToFileURL(__filename).href;',
+  },
+  footer: { js: 'return program})' },
+  define: { 'import.meta.url': '__url' },
+  supported: { 'dynamic-import': false },
+  // Its main entry is a UMD file, whose requires a bundler cannot follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  plugins: [lightStart, saxNameCache],
+};
+
 const bundles = await Promise.all([
-  build({ ...forNode, entryPoints: ['src/index.ts'], outdir: 'dist' }),
+  build({ ...forNode, entryPoints: { index: 'src/index.ts', thread: 'src/composition/thread.ts' }, outdir: 'dist' }),
   build({
     ...forNode,
     entryPoints: KEPT_APART.map((name) => ({ in: name, out: name })),
     outdir: 'dist/vendor',
   }),
-  // One function expression, which dist/index.js compiles and calls. Such a script has no import() or import.meta.
-  build({
-    ...forNode,
-    entryPoints: ['src/composition/main.ts'],
-    outfile: 'dist/program.js',
-    format: 'iife',
-    globalName: 'program',
-    banner: {
-      js: '(function(require,__filename){"use strict";const __url=require("node:url").pathToFileURL(__filename).href;',
-    },
-    footer: { js: 'return program})' },
-    define: { 'import.meta.url': '__url' },
-    supported: { 'dynamic-import': false },
-    // Its main entry is a UMD file, whose requires a bundler cannot follow.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    plugins: [lightStart, saxNameCache],
-  }),
+  build({ ...asFunction, entryPoints: ['src/composition/main.ts'], outfile: 'dist/program.js' }),
   // The readers import one another statically: what esbuild wraps for lazy loading runs a twentieth slower.
-  build({
-    ...forNode,
-    entryPoints: ['src/adapters/driven/formats/reading-thread.ts'],
-    outdir: 'dist',
-    supported: { 'dynamic-import': false },
-    plugins: [lightStart, saxNameCache],
-  }),
+  build({ ...asFunction, entryPoints: ['src/adapters/driven/formats/reading-thread.ts'], outfile: 'dist/reader.js' }),
   // The dashboard's script and styles, which are copied into each page that whyred writes.
   build({
     entryPoints: ['src/adapters/driven/dashboard/page/main.tsx'],
@@ -112,16 +106,20 @@ cpSync('src/assets', 'dist/assets', { recursive: true, filter: (path) => !path.e
 
 // ASCII is read three times as fast. esbuild leaves other characters only in patterns and comments.
 const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-writeFileSync('dist/program.js', readFileSync('dist/program.js', 'utf8').replace(/[\u0080-\uffff]/g, escape));
+for (const path of ['dist/program.js', 'dist/reader.js'])
+  writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 
-/** V8 compiles a function at its first call, so the bytecode is saved after the program has done such work once. */
-function saveBytecode(name, args, input) {
-  const script = `const { script } = require('./index.js');
+/**
+ * V8 compiles a function at its first call, so the bytecode is saved after `entry` has done such work once. `around`
+ * makes a program of the script that loads it.
+ */
+function saveBytecode(name, entry, { args = [], input, around = (script) => script }) {
+  const script = `const { script } = require('./${entry}').bundle;
     process.on('exit', () => require('node:fs').writeFileSync('${name}', script.createCachedData()));`;
   const TMPDIR = mkdtempSync(join(tmpdir(), 'whyred-build-'));
   writeFileSync(`dist/${name}`, '');
   // Bytecode only saves time, so the build does not depend on how the work ends.
-  spawnSync(process.execPath, ['--eval', script, 'whyred', ...args], {
+  spawnSync(process.execPath, ['--eval', around(script, TMPDIR), 'whyred', ...args], {
     cwd: 'dist',
     env: { TMPDIR, TEMP: TMPDIR },
     input,
@@ -129,8 +127,18 @@ function saveBytecode(name, args, input) {
   rmSync(TMPDIR, { recursive: true, force: true });
 }
 
+/** Has a thread read one report and end. */
+function inThread(script, folder) {
+  const path = join(folder, 'junit.xml');
+  writeFileSync(path, '<testsuite><testcase name="a" time="1"><failure>b</failure></testcase></testsuite>');
+  const once = `${script}; const port = require('node:worker_threads').parentPort; port.once('message', () => port.unref())`;
+  return `new (require('node:worker_threads').Worker)(${JSON.stringify(once)}, { eval: true })
+    .postMessage(${JSON.stringify({ file: { path } })})`;
+}
+
 const client = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
 const requests = [{ method: 'initialize', params: client }, { method: 'tools/list' }];
 const lines = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`);
-saveBytecode('server.bytecode', ['serve'], lines.join(''));
-saveBytecode('commands.bytecode', ['demo']);
+saveBytecode('server.bytecode', 'index.js', { args: ['serve'], input: lines.join('') });
+saveBytecode('commands.bytecode', 'index.js', { args: ['demo'] });
+saveBytecode('reader.bytecode', 'thread.js', { around: inThread });

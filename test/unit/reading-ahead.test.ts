@@ -46,7 +46,7 @@ it('forgets the names that it has sent once they are many, and still builds the 
 });
 
 describe('a long import', () => {
-  const script = join(dirname(ENTRY), 'reading-thread.js');
+  const script = join(dirname(ENTRY), 'thread.js');
   const output = `<system-out>${'x'.repeat(1_000_000)}</system-out></testsuite>`;
   let files;
   beforeAll(async () => {

@@ -7,7 +7,7 @@ export const formats = feature((provide, { assetsDir }) => {
   provide(REPORT_READER, {}, async () => {
     const { reportReader } = await import('../../adapters/driven/formats/report-reader.js');
     const { withThreads } = await import('../../adapters/driven/formats/reading-ahead.js');
-    return withThreads(reportReader, join(assetsDir, '..', 'reading-thread.js'));
+    return withThreads(reportReader, join(assetsDir, '..', 'thread.js'));
   });
   provide(
     COVERAGE_READER,

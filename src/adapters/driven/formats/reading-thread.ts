@@ -1,4 +1,4 @@
-import { parentPort } from 'node:worker_threads';
+import type { MessagePort } from 'node:worker_threads';
 import type { ReadReports, ReportFile } from '../../../ports/report-reader.js';
 import { peek } from './content.js';
 import { chunksOf, type Loaded } from './disk.js';
@@ -22,12 +22,14 @@ async function read({ file, loaded }: Question): Promise<ReadReports> {
   return { digest: loaded.digest, reports: [await readPlain(file.path, await peek(chunksOf(loaded.bytes)), () => {})] };
 }
 
-// The entry of a worker thread. It answers each file in the order of asking.
-const pack = createPacker();
-let turn: Promise<void> | undefined;
-parentPort!.on('message', (question: Question) => {
-  turn = (turn ?? rehearse(question.file.path).catch(() => {})).then(async () => {
-    const { digest, reports } = await read(question);
-    parentPort!.postMessage({ digest, parcels: reports.map(pack) } satisfies Answer);
+/** A worker thread's whole work. It answers each file in the order of asking. */
+export function answerOn(port: MessagePort): void {
+  const pack = createPacker();
+  let turn: Promise<void> | undefined;
+  port.on('message', (question: Question) => {
+    turn = (turn ?? rehearse(question.file.path).catch(() => {})).then(async () => {
+      const { digest, reports } = await read(question);
+      port.postMessage({ digest, parcels: reports.map(pack) } satisfies Answer);
+    });
   });
-});
+}
