@@ -6,7 +6,7 @@ import type { HistoryStore, RunQuery } from '../../ports/history-store.js';
 import { token } from '../../ports/token.js';
 import type { Work } from '../../ports/work.js';
 import { DEFAULT_WINDOW } from '../arguments.js';
-import type { Intake } from './intake/intake.js';
+import type { CatchUpOptions, Intake } from './intake/intake.js';
 
 /** The common arguments, as operations receive them. */
 export interface Selection {
@@ -18,7 +18,7 @@ export interface Selection {
 
 export interface HistoryReader {
   /** Imports new reports. Call it once, before the other methods. */
-  refresh(work: Work, options?: { readonly remote?: boolean }): Promise<void>;
+  refresh(work: Work, options?: CatchUpOptions): Promise<void>;
   /** The named suite, or all that have runs. An unknown name is an error that lists the known ones. */
   suites(suite?: string): Promise<readonly string[]>;
   /** The selected run of each suite that has one, newest first; by default the latest full run. Never empty. */

@@ -9,7 +9,7 @@ const MB = 2 ** 20;
 /** Less is read before a thread has warmed up. */
 const WORTH_THREADS = 12 * MB;
 /** Bounds what is read and not yet asked for, beyond a file for each thread. */
-const AHEAD = { bytes: 12 * MB, files: 200 };
+const AHEAD = { bytes: 6 * MB, files: 200 };
 const LARGEST_FILE = 16 * MB;
 /** One thread stores about as fast as this many parse. */
 const MOST_THREADS = 3;

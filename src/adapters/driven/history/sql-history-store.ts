@@ -18,7 +18,7 @@ export function createSqlHistoryStore({ project, read, write, backend }: Databas
   const tests = new KnownTests();
   const cache = new PackedCache(96 * MB);
   /** What was just imported is mostly asked about next. */
-  const lastSaved = new PackedCache(8 * MB);
+  const lastSaved = new PackedCache(16 * MB);
   const { insertRun, moveHead, prunedParts, putMarks } = prepareSaving(project);
   const factsOf = selectRuns(project, 'number', 'facts');
   const partsOf = selectRuns(project, 'parts');

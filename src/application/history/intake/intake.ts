@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { messageOf, WhyredError } from '../../../domain/errors.js';
 import { joinRun, withoutParts } from '../../../domain/intake/join-run.js';
-import type { TestRun } from '../../../domain/run.js';
+import type { RunRecord, TestRun } from '../../../domain/run.js';
 import type { Mask } from '../../../domain/secrets.js';
 import type { HistoryStore } from '../../../ports/history-store.js';
 import type { ReportReader } from '../../../ports/report-reader.js';
@@ -18,13 +18,19 @@ export interface Taken {
   readonly change: 'added' | 'revised' | 'none';
 }
 
+export interface CatchUpOptions {
+  readonly remote?: boolean;
+  /** Sees each run that is saved while the folders are read. */
+  readonly foresee?: (record: RunRecord) => void;
+}
+
 /** Brings the store up to date with the report sources. */
 export interface Intake {
   /**
    * Imports what is new in the report folders and, when asked, in CI. It is quick when nothing is new, and parallel
    * calls share one pass. What it assumed or could not fetch becomes a note.
    */
-  catchUp(work: Work, options?: { readonly remote?: boolean }): Promise<void>;
+  catchUp(work: Work, options?: CatchUpOptions): Promise<void>;
   /** Runs `produce`, whose caller stores the run itself, and keeps the reports that it leaves from being imported. */
   withOwnReports<T>(locations: readonly string[], produce: () => Promise<T>): Promise<T>;
   import(request: ImportRequest, work: Work): Promise<{ readonly files: number; readonly taken: readonly Taken[] }>;
@@ -52,6 +58,8 @@ const UNWATCHED: Work = { signal: new AbortController().signal, progress() {}, n
 export function createIntake({ store, reader, mask, folders, remote }: IntakeDeps): Intake {
   const joining = { mask, combine: reader.combine };
 
+  const waiting = new Set<CatchUpOptions>();
+
   function receiver(taken = new Map<string, Taken>()): Receiver {
     return {
       marks: (prefix) => store.marks(prefix),
@@ -60,11 +68,13 @@ export function createIntake({ store, reader, mask, folders, remote }: IntakeDep
       async deliver(delivery) {
         const key = await keyFor(delivery, store);
         const knowing = { ...joining, precedents: await precedentsOf(delivery, key, store) };
+        let record: RunRecord | undefined;
         const { run, change } = await store.saveRun(
           key,
-          (stored) => joinRun(stored, delivery, knowing),
+          (stored) => (record = joinRun(stored, delivery, knowing)),
           delivery.marks,
         );
+        if (record) for (const { foresee } of waiting) foresee?.(record);
         if (run && change !== 'removed') {
           const before = taken.get(key)?.change;
           taken.set(key, { run, change: before === undefined || before === 'none' ? change : before });
@@ -102,9 +112,10 @@ export function createIntake({ store, reader, mask, folders, remote }: IntakeDep
       await source.collect(receiver(taken), work, builds);
       return { source: source.name, taken: [...taken.values()] };
     },
-    async catchUp(work, options) {
-      await scanFolders(work);
-      if (options?.remote) await tryRemote(work);
+    async catchUp(work, options = {}) {
+      waiting.add(options);
+      await scanFolders(work).finally(() => waiting.delete(options));
+      if (options.remote) await tryRemote(work);
     },
     async withOwnReports(locations, produce) {
       // The reports that are about to be overwritten may not be in the history yet.

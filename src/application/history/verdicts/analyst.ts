@@ -1,6 +1,6 @@
 import type { Cluster, FlakyTest, Incident, Timings, Trend, Triage } from '../../../domain/analysis/findings.js';
 import type { History } from '../../../domain/history.js';
-import type { TestRun } from '../../../domain/run.js';
+import type { RunRecord, TestRun } from '../../../domain/run.js';
 import { token } from '../../../ports/token.js';
 import type { Selection } from '../history-reader.js';
 
@@ -9,6 +9,8 @@ import type { Selection } from '../history-reader.js';
  * one, and the default branch unless it names another; `run` ends the window there. Lists come most important first.
  */
 export interface Analyst {
+  /** For `refresh`: does a new run's share of the analysis while other threads still parse. It changes no answer. */
+  readonly foresee: (record: RunRecord) => void;
   /** The runs that `clusters` reads for one suite, which a cluster's `cells` point into. */
   history(suite: string, selection: Selection): Promise<History>;
   /** Judges a run's failures from that run, earlier ones, and later reruns of the same code. */

@@ -3,6 +3,7 @@ import { byWeight, clustersOf } from '../../../domain/analysis/clusters.js';
 import type { Incident, Timings } from '../../../domain/analysis/findings.js';
 import { byScore, flakesOf } from '../../../domain/analysis/flakes.js';
 import { incidentsOf, openFirst, rankSuspects } from '../../../domain/analysis/incidents.js';
+import { signatureOf } from '../../../domain/analysis/signature.js';
 import { busiestBranch, isOn, USUAL_DEFAULTS } from '../../../domain/analysis/timeline.js';
 import { byTimeAdded, timingsOf } from '../../../domain/analysis/timings.js';
 import { trendOf } from '../../../domain/analysis/trend.js';
@@ -41,6 +42,8 @@ const RANGES_KEPT_MS = 60_000;
 const areSame = (a: History['runs'], b: History['runs']): boolean =>
   a.length === b.length && a.every((run, at) => run === b[at]);
 
+const isUsual = (branch: string | undefined): boolean => branch === undefined || USUAL_DEFAULTS.includes(branch);
+
 const answers = new WeakMap<Analysis, Map<string, unknown>>();
 
 /** An assistant pages through one answer in several calls. */
@@ -56,6 +59,9 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   let ranges = { period: 0, known: new Map<string, Promise<readonly Commit[] | undefined>>() };
   let gitDefault: Promise<string | undefined> | undefined;
 
+  const preferredBranch = async (): Promise<string | undefined> =>
+    defaultBranch ?? (gitDefault ??= git.defaultBranch());
+
   async function hasRunsOn(suite: string, branch: string, before?: TestRun): Promise<boolean> {
     return (await store.listRuns({ suite, branch, before, scope: 'full', limit: 1 })).length > 0;
   }
@@ -63,9 +69,9 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   /** The branch that others are judged against, even where their runs have crowded it out of the window. */
   async function homeOf(runs: readonly TestRun[]): Promise<string | undefined> {
     const branches = new Set(runs.map(({ branch }) => branch));
-    const isPlain = branches.size === 1 && [undefined, ...USUAL_DEFAULTS].some((name) => branches.has(name));
+    const isPlain = branches.size === 1 && isUsual(runs[0]!.branch);
     if (runs.length === 0 || (isPlain && defaultBranch === undefined)) return runs[0]?.branch;
-    const preferred = defaultBranch ?? (await (gitDefault ??= git.defaultBranch()));
+    const preferred = await preferredBranch();
     const names = preferred === undefined ? USUAL_DEFAULTS : [preferred, ...USUAL_DEFAULTS];
     const ranEarlier = (name: string): Promise<boolean> => hasRunsOn(runs[0]!.suite, name, runs[0]);
     if (defaultBranch !== undefined && (await ranEarlier(defaultBranch))) return defaultBranch;
@@ -168,6 +174,12 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
   }
 
   return {
+    foresee({ run, results }) {
+      // A failure shows when the branch is asked for again.
+      if (!isUsual(run.branch)) preferredBranch().catch(() => {});
+      for (let i = 0; i < results.length; i++) if (results[i]!.error) signatureOf(results[i]!.error!);
+    },
+
     history: async (suite, selection) => (await perSuite({ ...selection, suite }, historyOf))[0]!,
 
     async triage(run, { last_n = DEFAULT_WINDOW } = {}) {

@@ -25,7 +25,7 @@ export const detectRegressions = defineOperation({
   list: 'incidents',
 
   async run(input, { reader, analyst, ledger }, call) {
-    await reader.refresh(call);
+    await reader.refresh(call, { foresee: analyst.foresee });
     const incidents = await analyst.incidents(input);
     const red = (await reader.selectRuns(input)).filter(({ outcome }) => outcome !== 'passed');
     const bugOf = await bugFinder(ledger);

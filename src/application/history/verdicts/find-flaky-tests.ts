@@ -21,7 +21,7 @@ export const findFlakyTests = defineOperation({
   list: 'tests',
 
   async run(input, { reader, analyst }, call) {
-    await reader.refresh(call);
+    await reader.refresh(call, { foresee: analyst.foresee });
     const flakes = await analyst.flaky(input);
     const suiteOf = suiteNamer(flakes);
     const timeLostMs = flakes.reduce((sum, flake) => sum + flake.timeLostMs, 0);

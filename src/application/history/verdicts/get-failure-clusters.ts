@@ -24,7 +24,7 @@ export const getFailureClusters = defineOperation({
   list: 'clusters',
 
   async run(input, { reader, analyst }, call) {
-    await reader.refresh(call);
+    await reader.refresh(call, { foresee: analyst.foresee });
     const clusters = await analyst.clusters(input);
     const suiteOf = suiteNamer(clusters);
     const failures = clusters.reduce((sum, cluster) => sum + cluster.failures, 0);

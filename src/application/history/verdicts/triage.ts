@@ -35,7 +35,7 @@ export const triage = defineOperation({
   list: 'causes',
 
   async run(input, { reader, analyst, ledger }, call) {
-    await reader.refresh(call, { remote: true });
+    await reader.refresh(call, { remote: true, foresee: analyst.foresee });
     const triages: Triage[] = [];
     for (const run of await reader.selectRuns(input)) triages.push(await analyst.triage(run, input));
     triages.sort((a, b) => Number(a.run.outcome === 'passed') - Number(b.run.outcome === 'passed'));
