@@ -3,7 +3,7 @@ import { casesOf, type Problem, type Report } from './report.js';
 import type { RunPart, RunRecord, TestRun } from './run.js';
 import type { Mask } from './secrets.js';
 import { idsOf } from './test-ids.js';
-import { hasExtras, totalsOf, type TestCase, type TestError, type TestResult } from './test-case.js';
+import { durationOf, hasExtras, totalsOf, type TestCase, type TestError, type TestResult } from './test-case.js';
 import { clip, plainText, tail } from './text.js';
 
 const LONGEST = { message: 4_000, stack: 12_000, output: 8_000 };
@@ -28,7 +28,7 @@ export function assembleRun(facts: RunFacts, reports: readonly Report[], mask: M
     error: problem.error && cleanError(problem.error, mask),
   }));
   const totals = totalsOf(results);
-  const durationMs = facts.durationMs ?? results.reduce((sum, result) => sum + result.durationMs, 0);
+  const durationMs = facts.durationMs ?? durationOf(results);
   return { run: { ...rest, durationMs, totals, problems, outcome: outcomeOf(totals, problems) }, results, parts };
 }
 

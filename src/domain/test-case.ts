@@ -92,6 +92,12 @@ export function hasExtras({
   return (error ?? attempts ?? output ?? attachments ?? skipReason ?? tags ?? selector) !== undefined;
 }
 
+export function durationOf(cases: readonly Pick<TestCase, 'durationMs'>[]): number {
+  let sum = 0;
+  for (let i = 0; i < cases.length; i++) sum += cases[i]!.durationMs;
+  return sum;
+}
+
 /** `passed`, `failed` and `skipped` add up to `tests`. `flaky` counts those of the passes that needed a retry. */
 export function totalsOf(cases: readonly Pick<TestCase, 'status'>[]): Totals {
   const totals = { tests: cases.length, passed: 0, failed: 0, skipped: 0, flaky: 0 };

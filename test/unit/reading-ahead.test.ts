@@ -1,6 +1,9 @@
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import * as fc from 'fast-check';
 import { testCase } from '../../src/adapters/driven/formats/cases.js';
+import { createLoader } from '../../src/adapters/driven/formats/loading.js';
 import { withThreads } from '../../src/adapters/driven/formats/reading-ahead.js';
 import { createPacker, createUnpacker } from '../../src/adapters/driven/formats/report-parcel.js';
 import { reportReader } from '../../src/adapters/driven/formats/report-reader.js';
@@ -45,6 +48,27 @@ it('forgets the names that it has sent once they are many, and still builds the 
   expect(parcels.map(createUnpacker()).map((build) => build())).toEqual(reports);
 });
 
+it('keeps each loaded file whole until it is released, and passes over those that do not fit', async () => {
+  const sizes = [70_000, 90_000, 130_000, 260_000, 600_000];
+  const folder = scratch(Object.fromEntries(sizes.map((size, i) => [`${i}.xml`, String(i).repeat(size)])));
+  const files = await reportReader.find(folder);
+  const contents = files.map(({ path }) => readFileSync(path));
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(4), fc.nat(5)), { size: 'medium' }), (steps) => {
+      const loader = createLoader(500_000);
+      const held = [];
+      for (const [place, released] of steps) {
+        const loaded = loader.load(files[place]);
+        if (place === 4 || held.length === 0) expect(loaded === undefined).toBe(place === 4);
+        if (loaded) held.push({ place, loaded });
+        for (const each of held) expect(contents[each.place].equals(each.loaded.bytes)).toBe(true);
+        for (const each of held.splice(released, 1)) loader.release(each.loaded);
+      }
+    }),
+    { seed: 1, numRuns: 50 },
+  );
+});
+
 describe('a long import', () => {
   const script = join(dirname(ENTRY), 'thread.js');
   const output = `<system-out>${'x'.repeat(1_000_000)}</system-out></testsuite>`;
@@ -69,6 +93,20 @@ describe('a long import', () => {
 
   it.each([2, 8])('is parsed by other threads on %i cores', async (cores) => {
     expect(await readHere(script, cores, [...files.keys()])).toBe(0);
+  });
+
+  it('reads as they now are the files that changed after the listing', async () => {
+    const xml = readFileSync(files[0].path, 'utf8');
+    const failing = '<testsuite><testcase name="late"><failure/></testcase></testsuite>';
+    const listed = await reportReader.find(scratch(Object.fromEntries(files.map((_, i) => [`${i}.xml`, xml]))));
+    appendFileSync(listed[0].path, failing);
+    writeFileSync(listed[1].path, xml.slice(0, -100));
+    rmSync(listed[2].path);
+    writeFileSync(listed[3].path, gzipSync(xml));
+    writeFileSync(listed[4].path, Buffer.from(`\ufeff${failing}`.padEnd(listed[4].size / 2), 'utf16le'));
+    await withThreads(reportReader, script, 2).readAhead(listed, async (read) => {
+      for (const file of listed) expect(await read(file)).toEqual(await reportReader.read(file));
+    });
   });
 
   it('may pass files over, and come back to them', async () => {

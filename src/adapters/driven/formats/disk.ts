@@ -1,8 +1,7 @@
 import { createHash, type Hash } from 'node:crypto';
-import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { ReportFile } from '../../../ports/report-reader.js';
-import { packingOf, type Chunks } from './content.js';
+import type { Chunks } from './content.js';
 import { LIMITS, megabytes } from './limits.js';
 
 /** Small enough that V8 frees each decoded chunk while it is young. */
@@ -36,26 +35,11 @@ function toLineEnd(piece: Buffer): Buffer {
   return lineEnd > piece.length / 2 ? piece.subarray(0, lineEnd) : piece;
 }
 
+/** Opening a named pipe would otherwise wait for a writer. */
+export const openToRead = (path: string): number => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+
 /** Digests are stored, so the algorithm stays. */
 export const newHash = (): Hash => createHash('sha1');
-
-export interface Loaded {
-  /** Alone in their buffer, which can therefore be handed to another thread. */
-  readonly bytes: Uint8Array<ArrayBuffer>;
-  readonly digest: string;
-}
-
-/** A plain file of some size, as it was listed. Any other is left to `withChunks`, which words what is wrong. */
-export function load({ path, size }: ReportFile): Loaded | undefined {
-  if (size < CHUNK_BYTES) return undefined;
-  try {
-    const bytes = readFileSync(path);
-    if (bytes.length !== size || packingOf(bytes)) return undefined;
-    return { bytes, digest: newHash().update(bytes).digest('hex') };
-  } catch {
-    return undefined;
-  }
-}
 
 export async function* chunksOf({ buffer, byteOffset, length }: Uint8Array): Chunks {
   for (let position = 0; position < length;) {
@@ -74,8 +58,7 @@ export async function withChunks<T>(
   { hash, signal }: { hash?: Hash; signal?: AbortSignal },
   use: (chunks: Chunks, size: number) => Promise<T>,
 ): Promise<T> {
-  // Opening a named pipe would otherwise wait for a writer.
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  const descriptor = openToRead(path);
   try {
     const { size } = fstatSync(descriptor);
     if (size > LIMITS.bytes) throw new Error(`it is over the limit of ${megabytes(LIMITS.bytes)}`);

@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import type { ReadReports, ReportFile, ReportReader } from '../../../ports/report-reader.js';
-import { load } from './disk.js';
+import { createLoader, type Loader } from './loading.js';
 import type { Answer, Question } from './reading-thread.js';
 import { createUnpacker } from './report-parcel.js';
 
@@ -23,8 +23,7 @@ interface Thread {
   stop(): void;
 }
 
-/** A lone thread sets the pace, so the main thread loads and hashes its files for it. */
-function startThread(script: string, isAlone: boolean): Thread {
+function startThread(script: string, loader?: Loader): Thread {
   const waiting: ((unpack?: Unpack) => void)[] = [];
   const unpacker = createUnpacker();
   let ended = false;
@@ -41,9 +40,11 @@ function startThread(script: string, isAlone: boolean): Thread {
   return {
     async ask(file) {
       if (ended) return undefined;
-      const loaded = isAlone ? load(file) : undefined;
-      worker.postMessage({ file, loaded } satisfies Question, loaded && [loaded.bytes.buffer]);
-      return new Promise((resolve) => waiting.push(resolve));
+      const loaded = loader?.load(file);
+      worker.postMessage({ file, loaded } satisfies Question);
+      const unpack = await new Promise<Unpack | undefined>((resolve) => waiting.push(resolve));
+      if (loaded) loader!.release(loaded);
+      return unpack;
     },
     stop: () => void worker.terminate(),
   };
@@ -56,7 +57,9 @@ export function withThreads(reader: ReportReader, script: string, cores = availa
     readAhead(coming, use) {
       const files = coming.filter(({ size }) => size <= LARGEST_FILE);
       if (cores < 2 || files.reduce((sum, { size }) => sum + size, 0) < WORTH_THREADS) return use(reader.read);
-      const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script, cores === 2));
+      // A lone thread sets the pace, so the main thread loads and hashes its files for it.
+      const loader = cores === 2 ? createLoader(2 * LARGEST_FILE) : undefined;
+      const threads = Array.from({ length: Math.min(cores - 1, MOST_THREADS) }, () => startThread(script, loader));
       const places = new Map(files.map((file, place) => [file, place]));
       const answers = new Map<number, Promise<Unpack | undefined>>();
       let [first, next, bytes] = [0, 0, 0];

@@ -1,7 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
 import type { ReadReports, ReportFile } from '../../../ports/report-reader.js';
 import { peek } from './content.js';
-import { chunksOf, type Loaded } from './disk.js';
+import { chunksOf } from './disk.js';
+import type { Loaded } from './loading.js';
 import { readPlain } from './read-plain.js';
 import { rehearse } from './rehearsal.js';
 import { createPacker, type Parcel } from './report-parcel.js';

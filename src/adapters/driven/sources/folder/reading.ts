@@ -2,6 +2,7 @@ import { fingerprints, type Sketch } from '../../../../domain/intake/grouping.js
 import { asOneReport, type Piece } from '../../../../domain/intake/join-run.js';
 import { pathFacts } from '../../../../domain/intake/path-facts.js';
 import type { Report } from '../../../../domain/report.js';
+import { durationOf } from '../../../../domain/test-case.js';
 import type { ReportReader } from '../../../../ports/report-reader.js';
 import type { Listed } from './listing.js';
 
@@ -48,7 +49,7 @@ export function createReading(
       format: report.format,
       metadata: { ...report.metadata, startedAt: startedAt > EARLIEST_START ? startedAt : undefined },
       modifiedAt: file.modifiedAt,
-      durationMs: report.cases.reduce((sum, { durationMs }) => sum + durationMs, 0),
+      durationMs: durationOf(report.cases),
       tests: report.cases.length,
       mayGrow: OPEN_ENDED.test(report.format) || report.problems.some(({ kind }) => kind === 'damaged'),
       prints: () => (prints ??= fingerprints(report!)),
