@@ -54,6 +54,7 @@ export async function readXml(
   let handler: XmlHandler | undefined;
   let current: OpenElement | undefined;
   let kinds: Kind[] = [];
+  let kind: Kind | undefined;
   let prologue = '';
   let sawForbidden = false;
   let awaitsRoot = true;
@@ -72,10 +73,10 @@ export async function readXml(
 
   /** A document has few names, and comparing a new string with each costs less than hashing it. */
   function kindOf(name: string): Kind {
-    for (const kind of kinds) if (kind.name === name) return kind;
-    const kind = { name, isKept: handler!.keeps.has(name) };
-    if (kinds.length < MOST_KINDS) kinds.push(kind);
-    return kind;
+    for (const known of kinds) if (known.name === name) return known;
+    const learnt = { name, isKept: handler!.keeps.has(name) };
+    if (kinds.length < MOST_KINDS) kinds.push(learnt);
+    return learnt;
   }
 
   function openRoot(name: string, attributes: XmlElement['attributes']): OpenElement {
@@ -86,7 +87,7 @@ export async function readXml(
       throw new Fault(`it is XML with the root element <${name.slice(0, 60)}>`);
     }
     handler = chosen;
-    kinds = [];
+    [kinds, kind] = [[], undefined];
     awaitsRoot = false;
     handler.comment?.(prologue);
     return root;
@@ -116,7 +117,8 @@ export async function readXml(
     onopentag({ name, attributes }) {
       if (sawForbidden) for (const key in attributes) attributes[key] = resolved(attributes[key]!);
       if (current) {
-        const kind = kindOf(name);
+        // Siblings mostly share a name.
+        if (kind?.name !== name) kind = kindOf(name);
         const kept = kind.isKept && !handler!.skips?.(current);
         current = { name: kind.name, attributes, parent: current, kept, children: NO_CHILDREN, text: '' };
       } else current = openRoot(name, attributes);
