@@ -25,6 +25,8 @@ export interface Ruling {
 const DECIDED = 0.7;
 /** The most runs that a failure lasts and still counts as a passing one. */
 const BRIEF = 2;
+/** V8 would store a plain 0 as an integer, and rebuild every streak's facts at the first fraction. */
+const NONE_YET = -0;
 
 /** Judges each streak by itself, then in the light of its run, of its test's other streaks and of the suite's habits. */
 export function judge(history: History, timeline: Timeline, tracks: readonly Track[]): Map<Streak, Ruling> {
@@ -123,12 +125,12 @@ function ownFacts(streak: Streak, wave: Wave, passes: number, { runs }: History,
     breadth: wave.breadth,
     sharedFrame: wave.sharedFrame,
     beside: undefined,
-    knownFlakes: 0,
-    knownFailures: 0,
-    knownBreaks: 0,
-    otherFlakyWays: 0,
+    knownFlakes: NONE_YET,
+    knownFailures: NONE_YET,
+    knownBreaks: NONE_YET,
+    otherFlakyWays: NONE_YET,
     struckBefore: false,
-    flakesPerBreak: 1,
+    flakesPerBreak: undefined,
   };
 }
 

@@ -34,7 +34,7 @@ export interface Facts {
   /** The test has been caught in other wide, passing failures. */
   struckBefore: boolean;
   /** The odds that a failure in a new way is a flake and not a break, before anything else is known of it. */
-  flakesPerBreak: number;
+  flakesPerBreak?: number;
 }
 
 /** How many of a suite's new failures turned out to be flakes, and how many breaks. */
@@ -122,7 +122,7 @@ function flakeWeight(facts: Facts): number {
     facts.repeats,
   );
   const onset =
-    facts.flakesPerBreak * Math.max(1, facts.otherFlakyWays) + (RUNS_PER_BREAK * facts.knownFlakes) / (a + b);
+    (facts.flakesPerBreak ?? 1) * Math.max(1, facts.otherFlakyWays) + (RUNS_PER_BREAK * facts.knownFlakes) / (a + b);
   return Math.max(Number.MIN_VALUE, onset * lasting * repeating);
 }
 
