@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, globSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
@@ -109,6 +109,8 @@ const escape = (character) => `\\u${character.charCodeAt(0).toString(16).padStar
 for (const path of ['dist/program.js', 'dist/reader.js'])
   writeFileSync(path, readFileSync(path, 'utf8').replace(/[\u0080-\uffff]/g, escape));
 
+const TMPDIR = mkdtempSync(join(tmpdir(), 'whyred-build-'));
+
 /**
  * V8 compiles a function at its first call, so the bytecode is saved after `entry` has done such work once. `around`
  * makes a program of the script that loads it.
@@ -116,29 +118,35 @@ for (const path of ['dist/program.js', 'dist/reader.js'])
 function saveBytecode(name, entry, { args = [], input, around = (script) => script }) {
   const script = `const { script } = require('./${entry}').bundle;
     process.on('exit', () => require('node:fs').writeFileSync('${name}', script.createCachedData()));`;
-  const TMPDIR = mkdtempSync(join(tmpdir(), 'whyred-build-'));
   writeFileSync(`dist/${name}`, '');
   // Bytecode only saves time, so the build does not depend on how the work ends.
-  spawnSync(process.execPath, ['--eval', around(script, TMPDIR), 'whyred', ...args], {
-    cwd: 'dist',
-    env: { TMPDIR, TEMP: TMPDIR },
-    input,
-  });
-  rmSync(TMPDIR, { recursive: true, force: true });
+  const options = { cwd: 'dist', env: { TMPDIR, TEMP: TMPDIR }, input };
+  spawnSync(process.execPath, ['--eval', around(script), 'whyred', ...args], options);
 }
 
-/** Has a thread read one report and end. */
-function inThread(script, folder) {
-  const path = join(folder, 'junit.xml');
-  writeFileSync(path, '<testsuite><testcase name="a" time="1"><failure>b</failure></testcase></testsuite>');
-  const once = `${script}; const port = require('node:worker_threads').parentPort; port.once('message', () => port.unref())`;
-  return `new (require('node:worker_threads').Worker)(${JSON.stringify(once)}, { eval: true })
-    .postMessage(${JSON.stringify({ file: { path } })})`;
-}
+saveBytecode('commands.bytecode', 'index.js', { args: ['demo'] });
+
+// The others work on the reports that the demo has left.
+const [report = ''] = globSync('*/nightly-reports/*', { cwd: TMPDIR });
+const path = join(TMPDIR, report);
 
 const client = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'build', version: '1' } };
-const requests = [{ method: 'initialize', params: client }, { method: 'tools/list' }];
-const lines = requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`);
-saveBytecode('server.bytecode', 'index.js', { args: ['serve'], input: lines.join('') });
-saveBytecode('commands.bytecode', 'index.js', { args: ['demo'] });
-saveBytecode('reader.bytecode', 'thread.js', { around: inThread });
+const requests = [
+  { method: 'initialize', params: client },
+  { method: 'tools/list' },
+  { method: 'tools/call', params: { name: 'triage' } },
+];
+saveBytecode('server.bytecode', 'index.js', {
+  args: ['serve', '--workspace', TMPDIR, '--reports', dirname(path)],
+  input: requests.map((request, id) => `${JSON.stringify({ jsonrpc: '2.0', id, ...request })}\n`).join(''),
+});
+
+const forOneQuestion = `const port = require('node:worker_threads').parentPort; port.once('message', () => port.unref());`;
+saveBytecode('reader.bytecode', 'thread.js', {
+  around: (
+    script,
+  ) => `new (require('node:worker_threads').Worker)(${JSON.stringify(script + forOneQuestion)}, { eval: true })
+    .postMessage(${JSON.stringify({ file: { path } })})`,
+});
+
+rmSync(TMPDIR, { recursive: true, force: true });
