@@ -38,13 +38,14 @@ export class Findings {
     const { error, attempts, output } = testCase;
     if (!error) return testCase;
     const kept = this.keepError(error);
-    return Object.assign({}, testCase, {
+    return {
+      ...testCase,
       error: kept,
       output: output && this.keep(output, 'end'),
       attempts: attempts?.map((attempt) =>
         attempt.error ? { ...attempt, error: attempt.error === error ? kept : this.keepError(attempt.error) } : attempt,
       ),
-    });
+    };
   }
 
   /** A failure outside any test. `what` starts a sentence, such as "The set-up of Cart failed". */

@@ -40,17 +40,19 @@ function columnsOf(cases: readonly TestCase[], known: Vocabulary): Columns {
   const names = new Int32Array(cases.length);
   const numbers = new Float64Array(2 * cases.length);
   const whole = new Map<number, TestCase>();
-  for (let i = 0; i < cases.length; i++) {
-    const test = cases[i]!;
-    if (i === 0 || !isSamePlace(test, cases[i - 1]!)) {
-      places.push(i);
-      for (const text of [test.classname, test.group, test.project, test.file])
-        places.push(text === undefined ? NO_WORD : known.numberOf(text));
-    }
+  const moves: number[] = [];
+  // V8 compiles a callback once, and a long loop several times over.
+  cases.forEach((test, i) => {
+    if (i === 0 || !isSamePlace(test, cases[i - 1]!)) moves.push(i);
     names[i] = known.numberOf(test.name);
     numbers[2 * i] = test.durationMs;
     numbers[2 * i + 1] = test.line ?? 0;
     if (test.status !== 'passed' || hasExtras(test)) whole.set(i, test);
+  });
+  const numberOf = (text?: string): number => (text === undefined ? NO_WORD : known.numberOf(text));
+  for (const i of moves) {
+    const { classname, group, project, file } = cases[i]!;
+    places.push(i, numberOf(classname), numberOf(group), numberOf(project), numberOf(file));
   }
   return { places: new Int32Array(places), names, numbers, whole };
 }
