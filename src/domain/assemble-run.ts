@@ -38,10 +38,23 @@ function identify(reports: readonly Report[], mask: Mask): TestResult[] {
   return tests.map((test, i) => resultOf(test, ids[i]!, mask));
 }
 
-/** Fields are named one by one: a spread costs ten times as much, and would keep a stored result's old id. */
+/** V8 would take the objects of a full literal for long-lived, and free them late. It does not do so with copies. */
+const BLANK: TestResult = {
+  id: '',
+  classname: '',
+  name: '',
+  group: '',
+  project: undefined,
+  file: undefined,
+  line: undefined,
+  status: 'passed',
+  durationMs: 0,
+};
+
+/** Fields are named one by one: a spread of the test costs ten times as much, and would keep a stored result's old id. */
 function resultOf(test: TestCase, id: string, mask: Mask): TestResult {
   const { classname, name, group, project, file, line, status, durationMs } = test;
-  const result = { id, classname, name, group, project, file, line, status, durationMs };
+  const result = { ...BLANK, id, classname, name, group, project, file, line, status, durationMs };
   return hasExtras(test) ? withExtras(result, test, mask) : result;
 }
 
