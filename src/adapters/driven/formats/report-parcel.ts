@@ -15,8 +15,19 @@ export interface Parcel extends Omit<Report, 'cases'> {
   readonly names: Int32Array;
   /** For each case its duration, then its line. */
   readonly numbers: Float64Array;
-  /** By position in the report, the cases that are more than a pass. */
-  readonly whole: ReadonlyMap<number, TestCase>;
+  /** For the cases that are more than a pass. */
+  readonly extras: readonly Extras[];
+}
+
+type Extras = ReturnType<typeof extrasOf>;
+
+/** A list, since cloning would spell out an object's keys each time. */
+// eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- it is the source of the type
+function extrasOf(
+  position: number,
+  { status, error, attempts, output, attachments, skipReason, tags, selector }: TestCase,
+) {
+  return [position, status, error, attempts, output, attachments, skipReason, tags, selector] as const;
 }
 
 const NO_WORD = -1;
@@ -33,13 +44,13 @@ export function createPacker(): (report: Report) => Parcel {
   };
 }
 
-type Columns = Pick<Parcel, 'places' | 'names' | 'numbers' | 'whole'>;
+type Columns = Pick<Parcel, 'places' | 'names' | 'numbers' | 'extras'>;
 
 function columnsOf(cases: readonly TestCase[], known: Vocabulary): Columns {
   const places: number[] = [];
   const names = new Int32Array(cases.length);
   const numbers = new Float64Array(2 * cases.length);
-  const whole = new Map<number, TestCase>();
+  const extras: Extras[] = [];
   const moves: number[] = [];
   // V8 compiles a callback once, and a long loop several times over.
   cases.forEach((test, i) => {
@@ -47,26 +58,27 @@ function columnsOf(cases: readonly TestCase[], known: Vocabulary): Columns {
     names[i] = known.numberOf(test.name);
     numbers[2 * i] = test.durationMs;
     numbers[2 * i + 1] = test.line ?? 0;
-    if (test.status !== 'passed' || hasExtras(test)) whole.set(i, test);
+    if (test.status !== 'passed' || hasExtras(test)) extras.push(extrasOf(i, test));
   });
   const numberOf = (text?: string): number => (text === undefined ? NO_WORD : known.numberOf(text));
   for (const i of moves) {
     const { classname, group, project, file } = cases[i]!;
     places.push(i, numberOf(classname), numberOf(group), numberOf(project), numberOf(file));
   }
-  return { places: new Int32Array(places), names, numbers, whole };
+  return { places: new Int32Array(places), names, numbers, extras };
 }
 
 /** Takes every parcel of one packer, in order. Each report is built only when it is asked for. */
 export function createUnpacker(): (parcel: Parcel) => () => Report {
   let known: string[] = [];
-  return ({ forgets, newWords, places, names, numbers, whole, ...report }) => {
+  return ({ forgets, newWords, places, names, numbers, extras, ...report }) => {
     if (forgets) known = [];
     const words = known;
     for (const word of newWords) words.push(word);
     return () => {
       const cases = asPasses(places, names, numbers, words);
-      for (const [i, test] of whole) cases[i] = test;
+      for (const [i, status, error, attempts, output, attachments, skipReason, tags, selector] of extras)
+        cases[i] = { ...cases[i]!, status, error, attempts, output, attachments, skipReason, tags, selector };
       return { ...report, cases };
     };
   };
