@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- the bundles load Node's modules synchronously */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';

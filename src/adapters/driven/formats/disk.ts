@@ -10,14 +10,19 @@ const NEWLINE = 10;
 const LONGEST_TURN_MS = 20;
 let turnStarted = 0;
 
-const LARGE_HEAP_BYTES = 80e6;
-let isCurbed = false;
+/**
+ * V8 would let garbage pile up to three times what a large import holds. A curb holds only from the next full
+ * collection, so a mild one comes first, to bring that collection forward.
+ */
+const curbs = [
+  { heapBytes: 45e6, flags: '--heap-growing-percent=100' },
+  { heapBytes: 80e6, flags: '--heap-growing-percent=20 --optimize-for-size' },
+];
 
-/** V8 would let garbage pile up to three times what a large import holds. */
 async function curbHeap(): Promise<void> {
-  if (isCurbed || process.memoryUsage().heapUsed < LARGE_HEAP_BYTES) return;
-  isCurbed = true;
-  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=20 --optimize-for-size');
+  if (curbs.length === 0 || process.memoryUsage().heapUsed < curbs[0]!.heapBytes) return;
+  const { flags } = curbs.shift()!;
+  (await import('node:v8')).setFlagsFromString(flags);
 }
 
 /** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
