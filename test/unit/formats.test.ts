@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { fold, testCase } from '../../src/adapters/driven/formats/cases.js';
 import { readJsonReport, reportReader } from '../../src/adapters/driven/formats/report-reader.js';
 import { baseId } from '../../src/domain/test-case.js';
 import { goEvents, GREEN } from '../fixtures/formats/green.js';
@@ -356,4 +357,12 @@ describe('finding reports', () => {
       problems: expect.stringMatching(/^b\.xml[^\n]*$/),
     });
   });
+});
+
+it('folds in the failed attempt of a flaky pass that lists none', () => {
+  const told = { classname: 'c', name: 'a', group: 'c' };
+  const flaky = testCase({ ...told, status: 'flaky', error: { message: 'once' } });
+  const { status, attempts } = fold([flaky, testCase({ ...told, status: 'passed' })]);
+  expect(status).toBe('flaky');
+  expect(attempts.map((each) => each.error?.message ?? each.status)).toEqual(['once', 'passed', 'passed']);
 });
