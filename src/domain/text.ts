@@ -29,6 +29,7 @@ const CONTROL_CHARACTER = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e
 
 /** Drops colour codes and anything else that a terminal would act on. Tabs and line feeds stay. */
 export function plainText(text: string): string {
+  if (text.search(CONTROL_CHARACTER) < 0) return text;
   return text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL_CHARACTER, '');
 }
 

@@ -3,7 +3,7 @@ import { chunksOf, withChunks } from './disk.js';
 import { readPlain } from './read-plain.js';
 import { createPacker } from './report-parcel.js';
 
-const START_BYTES = 1_500;
+const START_BYTES = 800;
 /** What a file's start seldom shows: an entity, CDATA, text and an end. */
 const SAMPLE = Buffer.from(`<?xml version="1.0"?>
 <testsuites><testsuite name="s"><failure message="a &amp; b">a &lt; b

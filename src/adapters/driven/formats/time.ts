@@ -38,11 +38,14 @@ function fromText(stamp: string): number {
 }
 
 const [ZERO, POINT] = [48, 46];
-const EXACT_DIGITS = 15;
+/** Seconds this short have no more than microseconds. */
+const SHORT = 8;
 
-/** The same as `Number`, which leaves compiled code for each fraction and so slows the reading of a report. */
-function numberOf(text: string): number {
-  if (text.length > EXACT_DIGITS) return Number(text);
+const toMilliseconds = (seconds: number): number => Math.round(seconds * 1e6) / 1e3;
+
+/** `Number` leaves compiled code for each fraction and so slows the reading of a report. This spares most calls. */
+function fromPlainSeconds(text: string): number {
+  if (text.length > SHORT) return toMilliseconds(Number(text));
   let digits = 0;
   let scale = 0;
   for (let i = 0; i < text.length; i++) {
@@ -51,9 +54,9 @@ function numberOf(text: string): number {
       digits = digits * 10 + code - ZERO;
       scale *= 10;
     } else if (code === POINT && scale === 0 && i > 0) scale = 1;
-    else return Number(text);
+    else return toMilliseconds(Number(text));
   }
-  return digits / (scale || 1);
+  return scale === 1000 ? digits : (digits * 1000) / (scale || 1);
 }
 
 /**
@@ -62,8 +65,11 @@ function numberOf(text: string): number {
  */
 export function fromSeconds(text: string | undefined, sibling = ''): number {
   if (text === undefined) return NaN;
-  const plain = numberOf(text);
-  if (!Number.isNaN(plain)) return Math.round(plain * 1e6) / 1e3;
+  const plain = fromPlainSeconds(text);
+  return Number.isNaN(plain) ? fromLocalSeconds(text, sibling) : plain;
+}
+
+function fromLocalSeconds(text: string, sibling: string): number {
   const digits = text.replace(/[\s']/g, '');
   const groupsThousands =
     /,.*[.,]/.test(digits.slice(0, 40)) || (/^[1-9]\d{0,2},\d{3}$/.test(digits) && /\.\d+$/.test(sibling));
@@ -71,5 +77,5 @@ export function fromSeconds(text: string | undefined, sibling = ''): number {
     groupsThousands || !digits.includes(',')
       ? digits.replaceAll(',', '')
       : digits.replaceAll('.', '').replace(',', '.');
-  return Math.round(parseFloat(number) * 1e6) / 1e3;
+  return toMilliseconds(parseFloat(number));
 }

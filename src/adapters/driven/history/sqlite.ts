@@ -12,6 +12,12 @@ import { corrupt, explain, isBusy } from './sqlite-errors.js';
 
 const LONGEST_WAIT_MS = 60_000;
 const CACHED_STATEMENTS = 100;
+/**
+ * With a write-ahead log, "normal" survives any crash of the process without a flush per run. The log is kept short,
+ * since closing waits for what is left in it.
+ */
+const FOR_WRITING =
+  'pragma auto_vacuum = full; pragma journal_mode = wal; pragma synchronous = normal; pragma wal_autocheckpoint = 500';
 
 export function sqliteBackend(workspace: Pick<Workspace, 'stateDir' | 'ensureStateDir'>): Backend {
   const path = join(workspace.stateDir, 'history.db');
@@ -106,8 +112,7 @@ function openFile(path: string, address: string): OpenFile {
       query: (text, parameters = []) => patiently(() => run(text, parameters)),
       begin: () =>
         patiently(() => {
-          // With a write-ahead log, "normal" survives any crash of the process without a flush per run.
-          if (!written) file.exec('pragma auto_vacuum = full; pragma journal_mode = wal; pragma synchronous = normal');
+          if (!written) file.exec(FOR_WRITING);
           written = true;
           file.exec('begin immediate');
         }),

@@ -11,6 +11,7 @@ import { triageOf } from '../../../domain/analysis/triage.js';
 import { WhyredError } from '../../../domain/errors.js';
 import type { History } from '../../../domain/history.js';
 import { sameCode, type TestRun } from '../../../domain/run.js';
+import type { TestResult } from '../../../domain/test-case.js';
 import { someOf } from '../../../domain/text.js';
 import type { Commit, Git } from '../../../ports/git.js';
 import type { HistoryStore } from '../../../ports/history-store.js';
@@ -43,6 +44,8 @@ const areSame = (a: History['runs'], b: History['runs']): boolean =>
   a.length === b.length && a.every((run, at) => run === b[at]);
 
 const isUsual = (branch: string | undefined): boolean => branch === undefined || USUAL_DEFAULTS.includes(branch);
+
+const readError = ({ error }: TestResult): unknown => error && signatureOf(error);
 
 const answers = new WeakMap<Analysis, Map<string, unknown>>();
 
@@ -177,7 +180,7 @@ export function createAnalyst({ reader, store, git, defaultBranch }: Deps): Anal
     foresee({ run, results }) {
       // A failure shows when the branch is asked for again.
       if (!isUsual(run.branch)) preferredBranch().catch(() => {});
-      for (let i = 0; i < results.length; i++) if (results[i]!.error) signatureOf(results[i]!.error!);
+      results.forEach(readError);
     },
 
     history: async (suite, selection) => (await perSuite({ ...selection, suite }, historyOf))[0]!,
