@@ -37,7 +37,7 @@ export class ListPacker<T> {
   }
 
   private flush(): void {
-    this.members.push(gzipSync(`${JSON.stringify(this.chunk)}\n`, { level: 1, windowBits: 13, memLevel: 6 }));
+    this.members.push(gzipSync(`${JSON.stringify(this.chunk)}\n`, { level: 1 }));
     this.chunk = [];
   }
 }
