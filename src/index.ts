@@ -9,7 +9,7 @@ if (parseInt(process.versions.node) < 26) {
   process.exit(2);
 }
 
-/** Only a guess, and either bytecode runs everything. The server's is smaller, so that it lists its tools sooner. */
+/** Only a guess, and either bytecode runs everything. Each holds what its own kind of use calls first. */
 const isCommand = /^(?!serve$)[a-z]+$/.test(process.argv[2] ?? '');
 
 export const bundle = loadBundle<typeof Program>('program.js', isCommand ? 'commands.bytecode' : 'server.bytecode');

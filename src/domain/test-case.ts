@@ -92,6 +92,7 @@ export function hasExtras({
   return (error ?? attempts ?? output ?? attachments ?? skipReason ?? tags ?? selector) !== undefined;
 }
 
+/** A plain loop, since it passes over every test of every run: a callback would box each sum. */
 export function durationOf(cases: readonly Pick<TestCase, 'durationMs'>[]): number {
   let sum = 0;
   for (let i = 0; i < cases.length; i++) sum += cases[i]!.durationMs;

@@ -1,7 +1,7 @@
 import { inParallel } from '../../domain/in-parallel.js';
 import type { TestRun } from '../../domain/run.js';
 import type { Mask } from '../../domain/secrets.js';
-import type { Status, TestResult } from '../../domain/test-case.js';
+import { durationOf, type Status, type TestResult } from '../../domain/test-case.js';
 import { clip } from '../../domain/text.js';
 import type { FiledBug } from '../../ports/bug-ledger.js';
 import type { CaseExecution, Cycle, ManagedCase, TestLibrary } from '../../ports/test-management.js';
@@ -82,7 +82,7 @@ export async function publishCycle(library: TestLibrary, plan: Plan, mask: Mask,
     const fields = {
       statusName,
       comment: executionComment(status, tests, bugs, mask),
-      executionTime: Math.round(tests.reduce((sum, { durationMs }) => sum + durationMs, 0)),
+      executionTime: Math.round(durationOf(tests)),
       actualEndDate: new Date(run.startedAt + run.durationMs).toISOString().replace(/\.\d+Z$/, 'Z'),
       environmentName: environment?.name,
     };
