@@ -51,6 +51,18 @@ const saxNameCache = {
   },
 };
 
+/** Runs the file that derives the tools' JSON Schemas, and bundles what it exports in its place. */
+const derivedSchemas = {
+  name: 'derived-schemas',
+  setup({ onLoad }) {
+    onLoad({ filter: /mcp.input-schemas\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...forNode, format: 'esm', entryPoints: [path], write: false });
+      const exported = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+      return { contents: JSON.stringify({ ...exported }), loader: 'json' };
+    });
+  },
+};
+
 /** One function expression, which `loadBundle` compiles and calls. Such a script has no import() or import.meta. */
 const asFunction = {
   ...forNode,
@@ -64,7 +76,7 @@ const asFunction = {
   supported: { 'dynamic-import': false },
   // Its main entry is a UMD file, whose requires a bundler cannot follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  plugins: [lightStart, saxNameCache],
+  plugins: [lightStart, saxNameCache, derivedSchemas],
 };
 
 const bundles = await Promise.all([

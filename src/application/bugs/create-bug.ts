@@ -11,7 +11,8 @@ import { composeBug, safeToSend } from './compose-bug.js';
 import { canFile, deliver, deliveryNeeds, fileDrafts, type Delivery, type SavedDraft } from './deliver.js';
 import { evidenceNeeds, gatherEvidence, subjectArguments } from './gather-evidence.js';
 
-export type TrackerKind = 'jira' | 'github' | 'gitlab';
+export const TRACKER_KINDS = ['jira', 'github', 'gitlab'] as const;
+export type TrackerKind = (typeof TRACKER_KINDS)[number];
 
 const NAMES = { jira: 'Jira', github: 'GitHub', gitlab: 'GitLab' };
 
