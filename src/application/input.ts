@@ -13,8 +13,8 @@ const PAGING = {
 export function inputFor({ input, list, cliOnly = [] }: Signature, origin: Call['origin']): z.ZodObject {
   const kept =
     origin === 'cli' || cliOnly.length === 0
-      ? input
-      : input.omit(Object.fromEntries(cliOnly.map((name) => [name, true])) as never);
+      ? input()
+      : input().omit(Object.fromEntries(cliOnly.map((name) => [name, true])) as never);
   return list ? kept.safeExtend(PAGING) : kept;
 }
 

@@ -42,8 +42,8 @@ export interface Operation<
   readonly effect: Effect;
   /** It may overwrite or remove what users made. */
   readonly destructive?: boolean;
-  /** A strict object with every argument described. Each becomes a --kebab-case flag. */
-  readonly input: Input;
+  /** A strict object with every argument described, each a --kebab-case flag. Built on use, for a quick start. */
+  input(): Input;
   /** Arguments that the CLI also takes by position. An array may come last. */
   readonly positionals?: readonly string[];
   /** A string argument that the CLI reads from the file named in its place, or from standard input. */

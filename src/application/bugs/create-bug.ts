@@ -28,19 +28,6 @@ interface BugResult extends Partial<Omit<Delivery, 'action'>> {
   readonly drafts?: readonly SavedDraft[];
 }
 
-const input = z.strictObject({
-  summary: z.string().trim().min(1).max(2_000).optional().describe('Title; optional with a test or cause'),
-  description: z.string().max(200_000).optional().describe('Markdown, put above the evidence'),
-  priority: z.string().trim().min(1).max(100).optional().describe('Such as High'),
-  labels: z.array(z.string().max(255)).max(50).optional().describe('Extra labels'),
-  ...subjectArguments,
-  preview: z.boolean().optional().describe('Show it; send nothing'),
-  force: z.boolean().optional().describe('File even a flake or outage'),
-  traces: z.boolean().optional().describe('Attach traces too (they hold cookies)'),
-  drafts: z.boolean().optional().describe('File every saved draft'),
-  draft: z.string().min(1).optional().describe('File the saved draft with this name'),
-});
-
 export function createBug(kind: TrackerKind): Operation {
   return defineOperation({
     tool: `create_${kind}_bug`,
@@ -49,7 +36,19 @@ export function createBug(kind: TrackerKind): Operation {
     title: 'File a bug',
     description: `File one ${NAMES[kind]} bug per cause, with a failure's evidence. A known cause gets a comment instead. Without credentials it saves a draft.`,
     effect: 'send',
-    input,
+    input: () =>
+      z.strictObject({
+        summary: z.string().trim().min(1).max(2_000).optional().describe('Title; optional with a test or cause'),
+        description: z.string().max(200_000).optional().describe('Markdown, put above the evidence'),
+        priority: z.string().trim().min(1).max(100).optional().describe('Such as High'),
+        labels: z.array(z.string().max(255)).max(50).optional().describe('Extra labels'),
+        ...subjectArguments,
+        preview: z.boolean().optional().describe('Show it; send nothing'),
+        force: z.boolean().optional().describe('File even a flake or outage'),
+        traces: z.boolean().optional().describe('Attach traces too (they hold cookies)'),
+        drafts: z.boolean().optional().describe('File every saved draft'),
+        draft: z.string().min(1).optional().describe('File the saved draft with this name'),
+      }),
     positionals: ['testName'],
     cliOnly: ['drafts', 'draft'],
     example: 'bug "applies a discount" --priority High',

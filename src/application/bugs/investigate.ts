@@ -22,12 +22,13 @@ export const investigate = defineOperation({
   title: 'Write an investigation report',
   description: 'Save a root-cause write-up of a failure or cluster: timeline, evidence, suspect commits, five whys.',
   effect: 'save',
-  input: z.strictObject({
-    ...subjectArguments,
-    classification: z.enum(CLASSIFICATIONS).optional().describe('Your conclusion'),
-    action: z.string().max(5_000).optional().describe('What should be done'),
-    analysis: z.string().max(200_000).optional().describe('Your reasoning, in Markdown'),
-  }),
+  input: () =>
+    z.strictObject({
+      ...subjectArguments,
+      classification: z.enum(CLASSIFICATIONS).optional().describe('Your conclusion'),
+      action: z.string().max(5_000).optional().describe('What should be done'),
+      analysis: z.string().max(200_000).optional().describe('Your reasoning, in Markdown'),
+    }),
   positionals: ['testName'],
   example: 'investigate "applies a discount" --classification product-defect --action "Revert the rounding change"',
   needs: { ...evidenceNeeds, ledger: BUG_LEDGER, workspace: WORKSPACE, mask: MASK },

@@ -56,10 +56,11 @@ export const getCassette = defineOperation({
   title: 'Read an HTTP cassette',
   description: "Summarise a cassette's HTTP exchanges, or show one in full. Credentials are masked.",
   effect: 'read',
-  input: z.strictObject({
-    name: z.string().min(1).describe('Its name or path, with or without the extension'),
-    exchange: z.int().min(1).optional().describe('The number of one to show with headers and bodies'),
-  }),
+  input: () =>
+    z.strictObject({
+      name: z.string().min(1).describe('Its name or path, with or without the extension'),
+      exchange: z.int().min(1).optional().describe('The number of one to show with headers and bodies'),
+    }),
   positionals: ['name', 'exchange'],
   example: 'cassettes get checkout 2',
   needs: { library: CASSETTE_LIBRARY, mask: MASK },

@@ -22,7 +22,7 @@ export const listCassettes = defineOperation({
   title: 'List HTTP cassettes',
   description: "List the project's recorded HTTP traffic (HAR and VCR files) with its age, oldest first.",
   effect: 'read',
-  input: z.strictObject({ match: z.string().optional().describe('Text that the path contains') }),
+  input: () => z.strictObject({ match: z.string().optional().describe('Text that the path contains') }),
   positionals: ['match'],
   example: 'cassettes list checkout',
   needs: { library: CASSETTE_LIBRARY },

@@ -49,16 +49,17 @@ export const recordCassette = defineOperation({
     'Run a suite in its recording mode, against real services, to renew one cassette. Keeps the old file if that fails.',
   effect: 'edit',
   destructive: true,
-  input: z.strictObject({
-    name: z
-      .string()
-      .max(300)
-      .regex(PLAIN_NAME, 'Give a plain name such as checkout or api/login')
-      .describe("The cassette's name, old or new"),
-    profile: z.string().min(1).optional().describe('A profile of the suite, such as staging'),
-    suite: z.string().min(1).optional().describe('Default: the one with a "record" profile, or that holds the file'),
-    filter: z.string().min(1).optional().describe('Run only tests whose names contain this'),
-  }),
+  input: () =>
+    z.strictObject({
+      name: z
+        .string()
+        .max(300)
+        .regex(PLAIN_NAME, 'Give a plain name such as checkout or api/login')
+        .describe("The cassette's name, old or new"),
+      profile: z.string().min(1).optional().describe('A profile of the suite, such as staging'),
+      suite: z.string().min(1).optional().describe('Default: the one with a "record" profile, or that holds the file'),
+      filter: z.string().min(1).optional().describe('Run only tests whose names contain this'),
+    }),
   positionals: ['name'],
   example: 'record checkout --profile staging --enable-writes',
   needs: { library: CASSETTE_LIBRARY, suites: SUITE_SERVICE, inTurn: TURNS, workspace: WORKSPACE, mask: MASK },

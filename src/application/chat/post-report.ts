@@ -44,18 +44,19 @@ export const postReport = defineOperation({
   title: 'Post to chat',
   description: 'Posts the triage of the latest run, or the health report, to Slack or Teams. Each call posts anew.',
   effect: 'send',
-  input: z.strictObject({
-    report: z.enum(['triage', 'health']).default('triage').describe('Which report'),
-    to: z.enum(CHAT_SERVICES).optional().describe('Default: each service whose webhook is set'),
-    suite: common.suite,
-    branch: common.branch,
-    last_n: common.last_n,
-    preview: z.boolean().optional().describe('Show the message and send nothing'),
-    link: z
-      .url({ protocol: /^https?$/ })
-      .optional()
-      .describe('Where the dashboard is published, to link to it'),
-  }),
+  input: () =>
+    z.strictObject({
+      report: z.enum(['triage', 'health']).default('triage').describe('Which report'),
+      to: z.enum(CHAT_SERVICES).optional().describe('Default: each service whose webhook is set'),
+      suite: common.suite,
+      branch: common.branch,
+      last_n: common.last_n,
+      preview: z.boolean().optional().describe('Show the message and send nothing'),
+      link: z
+        .url({ protocol: /^https?$/ })
+        .optional()
+        .describe('Where the dashboard is published, to link to it'),
+    }),
   positionals: ['report'],
   cliOnly: ['link'],
   example: 'post health --to slack',

@@ -118,16 +118,17 @@ export const gate = defineOperation({
   description:
     'Exit 0 only on a complete run of the current commit in which every failure is a quarantined test failing in its known way, or passed on a rerun of the same code.',
   effect: 'read',
-  input: z.strictObject({
-    suite: z
-      .array(z.string().min(1))
-      .optional()
-      .describe('A suite that must have run. Default: all configured, else all recorded'),
-    commit: z.string().min(1).optional().describe("The commit to judge. Default: the CI job's, else the checkout's"),
-    build: z.string().min(1).optional().describe('The build that the run must be of'),
-    environment: z.string().min(1).optional().describe('Judge this environment only. Default: each that ran'),
-    shards: z.int().min(1).optional().describe('How many report files or shards a complete run has'),
-  }),
+  input: () =>
+    z.strictObject({
+      suite: z
+        .array(z.string().min(1))
+        .optional()
+        .describe('A suite that must have run. Default: all configured, else all recorded'),
+      commit: z.string().min(1).optional().describe("The commit to judge. Default: the CI job's, else the checkout's"),
+      build: z.string().min(1).optional().describe('The build that the run must be of'),
+      environment: z.string().min(1).optional().describe('Judge this environment only. Default: each that ran'),
+      shards: z.int().min(1).optional().describe('How many report files or shards a complete run has'),
+    }),
   example: 'gate --reports test-results --shards 4',
   needs: {
     reader: HISTORY_READER,

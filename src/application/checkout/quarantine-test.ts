@@ -124,7 +124,7 @@ export const quarantineTest = defineOperation({
   description:
     "Let a test's known failures pass the gate until a date, in a file to review and commit. Also renews, releases, and says which tests have earned release.",
   effect: 'edit',
-  input,
+  input: () => input,
   positionals: ['testName'],
   example: 'quarantine "applies a coupon" --reason "races the price service" --owner checkout-team --enable-writes',
   needs,

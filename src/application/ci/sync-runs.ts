@@ -10,9 +10,10 @@ export const syncRuns = defineOperation({
   title: 'Fetch runs from CI',
   description: 'Fetch the test reports of new and retried GitLab pipelines or GitHub Actions runs into the history.',
   effect: 'fetch',
-  input: z.strictObject({
-    last_n: z.int().min(1).max(10_000).optional().describe('Builds to look back (default 300)'),
-  }),
+  input: () =>
+    z.strictObject({
+      last_n: z.int().min(1).max(10_000).optional().describe('Builds to look back (default 300)'),
+    }),
   example: 'sync --window 500',
   needs: { intake: INTAKE },
   list: 'runs',

@@ -87,13 +87,14 @@ export const queryTestData = defineOperation({
   title: 'Query test data',
   description: "Finds records in the project's test fixtures. Without an entity, lists the entities and their fields.",
   effect: 'read',
-  input: z.strictObject({
-    entity: z.string().min(1).optional().describe('Kind of record, such as "users"'),
-    filter: z
-      .record(z.string(), z.unknown())
-      .optional()
-      .describe('Exact values by field; all must hold. "1" matches 1; "address.city" reaches a nested field'),
-  }),
+  input: () =>
+    z.strictObject({
+      entity: z.string().min(1).optional().describe('Kind of record, such as "users"'),
+      filter: z
+        .record(z.string(), z.unknown())
+        .optional()
+        .describe('Exact values by field; all must hold. "1" matches 1; "address.city" reaches a nested field'),
+    }),
   positionals: ['entity'],
   example: 'data users --filter role=admin --filter active=true',
   needs: { fixtures: FIXTURE_STORE },

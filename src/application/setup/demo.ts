@@ -27,7 +27,7 @@ export const demo = defineOperation({
   title: 'See whyred at work on a sample project',
   description: 'Make a sample project in a temporary folder, run its small suite, and triage its generated history.',
   effect: 'run',
-  input: z.strictObject({}),
+  input: () => z.strictObject({}),
   example: 'demo',
   needs: { withProject: DEMO_PROJECT },
   run: (_input, { withProject }, call) =>

@@ -21,7 +21,7 @@ export const getDoctorReport = defineOperation({
   title: 'Check the set-up',
   description: 'Check the config, report folders, runners and store, and say what turns on hidden tools.',
   effect: 'read',
-  input: z.strictObject({}),
+  input: () => z.strictObject({}),
   example: 'doctor',
   needs: { checks: HEALTH_CHECKS, mask: MASK },
   list: 'checks',

@@ -16,7 +16,7 @@ export const init = defineOperation({
   description:
     'Write whyred.config.json with the detected suites, unless there is one, and print the entry for each editor.',
   effect: 'save',
-  input: z.strictObject({}),
+  input: () => z.strictObject({}),
   example: 'init',
   needs: { file: CONFIG_FILE, suites: SUITE_SERVICE, workspace: WORKSPACE },
   async run(_input, { file, suites, workspace }, call) {

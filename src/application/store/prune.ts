@@ -18,16 +18,17 @@ export const prune = defineOperation({
   description: 'Remove old runs for good, by age or count. Given both, a run stays if either rule keeps it.',
   effect: 'save',
   destructive: true,
-  input: z.strictObject({
-    older_than: z
-      .string()
-      .regex(AGE, 'Give days or weeks, such as 90d or 12w')
-      .optional()
-      .describe('Remove runs older than this, such as 90d or 12w'),
-    keep: z.int().min(0).optional().describe('Keep this many full runs of each suite, and the reruns among them'),
-    suite: common.suite,
-    dry_run: z.boolean().optional().describe('Only say what would be removed'),
-  }),
+  input: () =>
+    z.strictObject({
+      older_than: z
+        .string()
+        .regex(AGE, 'Give days or weeks, such as 90d or 12w')
+        .optional()
+        .describe('Remove runs older than this, such as 90d or 12w'),
+      keep: z.int().min(0).optional().describe('Keep this many full runs of each suite, and the reruns among them'),
+      suite: common.suite,
+      dry_run: z.boolean().optional().describe('Only say what would be removed'),
+    }),
   example: 'prune --older-than 180d --keep 200',
   needs: { store: HISTORY_STORE, history: HISTORY_READER },
   async run({ older_than, keep, suite, dry_run = false }, { store, history }) {

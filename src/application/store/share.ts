@@ -14,7 +14,7 @@ export const share = defineOperation({
   description:
     "Copy this workspace's runs and filed bugs into the WHYRED_DATABASE_URL database. Safe to repeat: what is there stays as it is.",
   effect: 'send',
-  input: z.strictObject({}),
+  input: () => z.strictObject({}),
   example: 'share',
   needs: { stores: BOTH_STORES },
   async run(_input, { stores: { local, shared } }, call) {

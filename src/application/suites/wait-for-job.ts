@@ -8,8 +8,9 @@ export const waitForJob = {
   title: 'Follow or cancel long work',
   description: "Wait for a job that a long call returned, and get that call's result; or cancel it.",
   effect: 'read',
-  input: z.strictObject({
-    jobId: z.string().describe('From the reply that started the job'),
-    cancel: z.boolean().optional().describe('Stop the job and its processes'),
-  }),
+  input: () =>
+    z.strictObject({
+      jobId: z.string().describe('From the reply that started the job'),
+      cancel: z.boolean().optional().describe('Stop the job and its processes'),
+    }),
 } satisfies Signature;

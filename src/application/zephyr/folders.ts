@@ -24,12 +24,13 @@ export const listFolders = defineOperation({
   title: 'List Zephyr folders',
   description: 'List Zephyr folders, each with its parent.',
   effect: 'fetch',
-  input: z.strictObject({
-    projectKey: projectKey.optional(),
-    folderId: numericId.optional().describe('Only the folders directly inside this one'),
-    folderType: folderType.optional(),
-    ...paging,
-  }),
+  input: () =>
+    z.strictObject({
+      projectKey: projectKey.optional(),
+      folderId: numericId.optional().describe('Only the folders directly inside this one'),
+      folderType: folderType.optional(),
+      ...paging,
+    }),
   positionals: ['projectKey'],
   example: 'zephyr list-folders QA',
   needs: { zephyr: TEST_MANAGEMENT },
@@ -57,7 +58,7 @@ export const getFolder = defineOperation({
   title: 'Get a Zephyr folder',
   description: 'Get one Zephyr folder.',
   effect: 'fetch',
-  input: z.strictObject({ folderId: numericId.describe('Folder id') }),
+  input: () => z.strictObject({ folderId: numericId.describe('Folder id') }),
   positionals: ['folderId'],
   example: 'zephyr get-folder 123',
   needs: { zephyr: TEST_MANAGEMENT },
@@ -75,12 +76,13 @@ export const createFolder = defineOperation({
   title: 'Create a Zephyr folder',
   description: 'Create a Zephyr folder, unless its parent already has one of that name.',
   effect: 'send',
-  input: z.strictObject({
-    projectKey,
-    name: name.describe('Folder name'),
-    parentFolderId: numericId.optional().describe('Default: the top level'),
-    folderType: folderType.optional().describe("What it holds. Default: its parent's type, or TEST_CASE"),
-  }),
+  input: () =>
+    z.strictObject({
+      projectKey,
+      name: name.describe('Folder name'),
+      parentFolderId: numericId.optional().describe('Default: the top level'),
+      folderType: folderType.optional().describe("What it holds. Default: its parent's type, or TEST_CASE"),
+    }),
   positionals: ['projectKey', 'name'],
   example: 'zephyr create-folder QA Checkout --parent-folder-id 123',
   needs: { zephyr: TEST_MANAGEMENT, inTurn: TURNS },

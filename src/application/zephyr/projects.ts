@@ -13,7 +13,7 @@ export const listProjects = defineOperation({
   title: 'List Zephyr projects',
   description: 'List the Zephyr projects that the API key can see.',
   effect: 'fetch',
-  input: z.strictObject(paging),
+  input: () => z.strictObject(paging),
   example: 'zephyr list-projects',
   needs: { zephyr: TEST_MANAGEMENT },
   list: 'projects',
@@ -36,11 +36,12 @@ export const getProject = defineOperation({
   title: 'Get a Zephyr project',
   description: 'Get one Zephyr project.',
   effect: 'fetch',
-  input: z.strictObject({
-    projectId: z
-      .union([z.int().min(1), z.string().regex(/^([0-9]+|[A-Z][A-Z_0-9]+)$/, NOT_A_PROJECT)], NOT_A_PROJECT)
-      .describe('Project id or key'),
-  }),
+  input: () =>
+    z.strictObject({
+      projectId: z
+        .union([z.int().min(1), z.string().regex(/^([0-9]+|[A-Z][A-Z_0-9]+)$/, NOT_A_PROJECT)], NOT_A_PROJECT)
+        .describe('Project id or key'),
+    }),
   positionals: ['projectId'],
   example: 'zephyr get-project QA',
   needs: { zephyr: TEST_MANAGEMENT },

@@ -68,15 +68,16 @@ export const publishRun = defineOperation({
   description:
     'Publish a run as one Zephyr test cycle, linked to its bugs. Tests match cases by a key such as QA-T12 in their name or tags. Safe to repeat.',
   effect: 'send',
-  input: z.strictObject({
-    run: common.run,
-    suite: common.suite,
-    branch: common.branch,
-    projectKey: projectKey.optional().describe('Default: the project of the case keys'),
-    name: name.optional().describe("The cycle's name. Default: suite and build"),
-    folderId: numericId.optional().describe('A test cycle folder'),
-    preview: z.boolean().default(false).describe('Show the matches and send nothing'),
-  }),
+  input: () =>
+    z.strictObject({
+      run: common.run,
+      suite: common.suite,
+      branch: common.branch,
+      projectKey: projectKey.optional().describe('Default: the project of the case keys'),
+      name: name.optional().describe("The cycle's name. Default: suite and build"),
+      folderId: numericId.optional().describe('A test cycle folder'),
+      preview: z.boolean().default(false).describe('Show the matches and send nothing'),
+    }),
   positionals: ['run'],
   example: 'zephyr publish-run 1042 --suite web',
   needs: {

@@ -58,7 +58,7 @@ export const getTestScript = defineOperation({
   title: "Get a Zephyr test case's script",
   description: "Get a Zephyr test case's plain or BDD script.",
   effect: 'fetch',
-  input: z.strictObject({ testCaseKey }),
+  input: () => z.strictObject({ testCaseKey }),
   positionals: ['testCaseKey'],
   example: 'zephyr get-test-script QA-T12',
   needs: { zephyr: TEST_MANAGEMENT },
@@ -80,12 +80,13 @@ export const createTestScript = defineOperation({
   description: "Set a Zephyr test case's plain or BDD script. Returns the script or steps that it replaced.",
   effect: 'send',
   destructive: true,
-  input: z.strictObject({
-    testCaseKey,
-    text: z.string().trim().min(1).describe('The script; for bdd, one Gherkin scenario'),
-    type: z.enum(['plain', 'bdd']).optional().describe('Default: bdd if the text starts like Gherkin, else plain'),
-    replace: replaceSteps,
-  }),
+  input: () =>
+    z.strictObject({
+      testCaseKey,
+      text: z.string().trim().min(1).describe('The script; for bdd, one Gherkin scenario'),
+      type: z.enum(['plain', 'bdd']).optional().describe('Default: bdd if the text starts like Gherkin, else plain'),
+      replace: replaceSteps,
+    }),
   positionals: ['testCaseKey', 'text'],
   fileArgument: 'text',
   example: 'zephyr create-test-script QA-T12 pay.feature --type bdd',
@@ -107,13 +108,14 @@ export const createBddTestScript = defineOperation({
   description: "Set a Zephyr test case's BDD script from checked Gherkin lines. Returns what it replaced.",
   effect: 'send',
   destructive: true,
-  input: z.strictObject({
-    testCaseKey,
-    feature: oneLine.describe('Feature name; kept as a comment'),
-    scenario: oneLine.describe('Scenario name; kept as a comment'),
-    steps: z.array(z.string()).min(1).describe('Lines that start with Given, When, Then, And or But'),
-    replace: replaceSteps,
-  }),
+  input: () =>
+    z.strictObject({
+      testCaseKey,
+      feature: oneLine.describe('Feature name; kept as a comment'),
+      scenario: oneLine.describe('Scenario name; kept as a comment'),
+      steps: z.array(z.string()).min(1).describe('Lines that start with Given, When, Then, And or But'),
+      replace: replaceSteps,
+    }),
   positionals: ['testCaseKey', 'steps'],
   example:
     'zephyr create-bdd-test-script QA-T12 --feature Checkout --scenario "Pay by card" "Given a cart" "Then I can pay"',

@@ -67,7 +67,7 @@ export async function serve(runtime: Runtime, stop: AbortSignal): Promise<void> 
   async function call(name: string, input: object, caller: Watcher): Promise<CallToolResult> {
     noticeConfigEdits();
     if (name === waitForJob.tool) {
-      const { jobId, cancel = false } = waitForJob.input.parse(parseInput(waitForJob, input, 'mcp'));
+      const { jobId, cancel = false } = waitForJob.input().parse(parseInput(waitForJob, input, 'mcp'));
       return jobs.wait(jobId, cancel, caller, runtime.patienceMs);
     }
     const { operations, dispatch, allows } = dispatcher;

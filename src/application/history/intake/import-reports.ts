@@ -16,18 +16,19 @@ export const importReports = defineOperation({
   description:
     'Add test reports to the history. In CI, the build, commit, branch and shard come from its variables. Importing the same reports again changes nothing.',
   effect: 'save',
-  input: z.strictObject({
-    paths: z
-      .array(z.string().min(1))
-      .optional()
-      .describe('Report files, folders or globs. Default: the configured ones'),
-    build: fact('The build that all these reports belong to'),
-    commit: fact('The commit that was tested'),
-    branch: fact('The branch that was tested'),
-    environment: fact('Where the tests ran, such as staging'),
-    suite: fact('The suite whose history they join'),
-    shard: fact('Which part of the build they are, such as 2/4'),
-  }),
+  input: () =>
+    z.strictObject({
+      paths: z
+        .array(z.string().min(1))
+        .optional()
+        .describe('Report files, folders or globs. Default: the configured ones'),
+      build: fact('The build that all these reports belong to'),
+      commit: fact('The commit that was tested'),
+      branch: fact('The branch that was tested'),
+      environment: fact('Where the tests ran, such as staging'),
+      suite: fact('The suite whose history they join'),
+      shard: fact('Which part of the build they are, such as 2/4'),
+    }),
   positionals: ['paths'],
   example: 'import reports/ --build 1042 --commit 3fa9c1d --shard 2/4',
   needs: { intake: INTAKE },

@@ -16,13 +16,14 @@ export const exportDashboard = defineOperation({
   title: 'Export the dashboard',
   description: 'Writes one self-contained HTML page of verdicts, trends and every test’s history to the output folder.',
   effect: 'save',
-  input: z.strictObject({
-    last_n: common.last_n,
-    filename: z.string().trim().min(1).optional().describe('File name (default dashboard.html)'),
-    suite: common.suite,
-    branch: common.branch,
-    open: z.boolean().optional().describe('Show it in the browser'),
-  }),
+  input: () =>
+    z.strictObject({
+      last_n: common.last_n,
+      filename: z.string().trim().min(1).optional().describe('File name (default dashboard.html)'),
+      suite: common.suite,
+      branch: common.branch,
+      open: z.boolean().optional().describe('Show it in the browser'),
+    }),
   cliOnly: ['open'],
   example: 'dashboard --window 50 --open',
   needs: { reporter: REPORTER, dashboard: DASHBOARD, workspace: WORKSPACE },

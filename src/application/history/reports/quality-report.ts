@@ -17,12 +17,13 @@ export const qualityReport = defineOperation({
   title: 'Health report',
   description: 'A Markdown health report to paste: regressions, flakes to quarantine, outages and trends.',
   effect: 'fetch',
-  input: z.strictObject({
-    last_n: common.last_n,
-    suite: common.suite,
-    branch: common.branch,
-    full: z.boolean().optional().describe('The whole report, up to 30 KB (a terminal always gets it)'),
-  }),
+  input: () =>
+    z.strictObject({
+      last_n: common.last_n,
+      suite: common.suite,
+      branch: common.branch,
+      full: z.boolean().optional().describe('The whole report, up to 30 KB (a terminal always gets it)'),
+    }),
   example: 'report --window 30 >> "$GITHUB_STEP_SUMMARY"',
   needs: { reporter: REPORTER },
   async run({ full, ...selection }, { reporter }, call) {

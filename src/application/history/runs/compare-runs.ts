@@ -34,12 +34,13 @@ export const compareRuns = defineOperation({
   title: 'Compare two runs',
   description: 'Tests newly failing, fixed, slower, added and removed. Default: the latest run against the one before.',
   effect: 'read',
-  input: z.strictObject({
-    base: common.run.describe('The earlier run'),
-    run: common.run,
-    suite: common.suite,
-    branch: common.branch,
-  }),
+  input: () =>
+    z.strictObject({
+      base: common.run.describe('The earlier run'),
+      run: common.run,
+      suite: common.suite,
+      branch: common.branch,
+    }),
   positionals: ['base', 'run'],
   example: 'compare 1041 1042',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE },

@@ -19,7 +19,7 @@ export const getFailureDetails = defineOperation({
   title: 'Show one failure in full',
   description: "A test's latest failure: message, stack, output, attempts and attachments.",
   effect: 'read',
-  input: z.strictObject({ testName: common.testName, suite: common.suite, run: common.run }),
+  input: () => z.strictObject({ testName: common.testName, suite: common.suite, run: common.run }),
   positionals: ['testName'],
   example: 'failure "applies a coupon"',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE, workspace: WORKSPACE },

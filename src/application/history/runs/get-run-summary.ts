@@ -36,7 +36,7 @@ export const getRunSummary = defineOperation({
   description:
     "A recorded run's outcome, counts, failures, skips and per-suite breakdown. Default: the latest full run.",
   effect: 'read',
-  input: z.strictObject({ run: common.run, suite: common.suite, branch: common.branch }),
+  input: () => z.strictObject({ run: common.run, suite: common.suite, branch: common.branch }),
   positionals: ['run'],
   example: 'show previous --suite web',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE },

@@ -21,12 +21,13 @@ export const getTestHistory = defineOperation({
   title: "Show one test's history",
   description: "One test's status, duration and error in each run, newest first.",
   effect: 'read',
-  input: z.strictObject({
-    testName: common.testName,
-    suite: common.suite,
-    branch: common.branch,
-    last_n: common.last_n,
-  }),
+  input: () =>
+    z.strictObject({
+      testName: common.testName,
+      suite: common.suite,
+      branch: common.branch,
+      last_n: common.last_n,
+    }),
   positionals: ['testName'],
   example: 'history "applies a coupon" --window 30',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE },

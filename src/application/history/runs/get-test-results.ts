@@ -19,10 +19,11 @@ export const getTestResults = defineOperation({
   title: 'Read a report',
   description: "Read results without running: a report of any common format, or a suite's latest full run.",
   effect: 'read',
-  input: z.strictObject({
-    path: z.string().min(1).optional().describe('Report file, folder, glob or archive, read as one run'),
-    suite: common.suite,
-  }),
+  input: () =>
+    z.strictObject({
+      path: z.string().min(1).optional().describe('Report file, folder, glob or archive, read as one run'),
+      suite: common.suite,
+    }),
   positionals: ['path'],
   example: 'summary target/surefire-reports',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE, reports: REPORT_READER, workspace: WORKSPACE, mask: MASK },

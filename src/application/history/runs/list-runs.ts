@@ -15,7 +15,7 @@ export const listRuns = defineOperation({
   title: 'List recorded runs',
   description: 'List recorded runs, newest first, with outcome and counts.',
   effect: 'read',
-  input: z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'runs --branch main --limit 10',
   needs: { reader: HISTORY_READER, store: HISTORY_STORE },
   list: 'runs',

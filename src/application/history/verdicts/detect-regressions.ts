@@ -19,7 +19,7 @@ export const detectRegressions = defineOperation({
   description:
     'Lists open regressions on the default branch, one incident per onset and cause, with first bad and last good build and the suspect commits.',
   effect: 'read',
-  input: z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'regressions',
   needs: { reader: HISTORY_READER, analyst: ANALYST, ledger: BUG_LEDGER },
   list: 'incidents',

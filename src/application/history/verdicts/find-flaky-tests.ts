@@ -15,7 +15,7 @@ export const findFlakyTests = defineOperation({
   description:
     'Ranks flaky tests by estimated failure rate, with a 90% interval, flips, time lost and a suggested fix. Outages and real breaks do not count.',
   effect: 'read',
-  input: z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'flaky --window 30',
   needs: { reader: HISTORY_READER, analyst: ANALYST },
   list: 'tests',

@@ -18,7 +18,7 @@ export const getFailureClusters = defineOperation({
   description:
     'Groups the failures of recent runs by cause: defect, outage, intermittent or one-off, with tests and builds.',
   effect: 'read',
-  input: z.strictObject({ run: common.run, suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ run: common.run, suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'clusters --window 14',
   needs: { reader: HISTORY_READER, analyst: ANALYST },
   list: 'clusters',

@@ -17,7 +17,7 @@ export const getPassRateTrend = defineOperation({
   title: 'Show the pass rate over time',
   description: 'Gives the pass rate overall, per suite and per run, and whether it is improving or declining.',
   effect: 'read',
-  input: z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'trend --window 30',
   needs: { reader: HISTORY_READER, analyst: ANALYST },
   list: 'points',

@@ -17,7 +17,7 @@ export const getSlowestTests = defineOperation({
   description:
     "Lists the slowest tests, and those that have slowed down and since which build, allowing for each run's pace.",
   effect: 'read',
-  input: z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ suite: common.suite, branch: common.branch, last_n: common.last_n }),
   example: 'slow --limit 10',
   needs: { reader: HISTORY_READER, analyst: ANALYST },
   list: 'slowest',

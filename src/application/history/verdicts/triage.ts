@@ -28,7 +28,7 @@ export const triage = defineOperation({
   description:
     'Start here. Groups the failures of a run (default: the latest of each suite) by cause, and calls each a regression, flaky, outage or undecided, with evidence and the next step.',
   effect: 'fetch',
-  input: z.strictObject({ run: common.run, suite: common.suite, branch: common.branch, last_n: common.last_n }),
+  input: () => z.strictObject({ run: common.run, suite: common.suite, branch: common.branch, last_n: common.last_n }),
   positionals: ['run'],
   example: 'triage --suite web',
   needs: { reader: HISTORY_READER, analyst: ANALYST, ledger: BUG_LEDGER },

@@ -28,11 +28,12 @@ export const getCoverage = defineOperation({
   title: 'Read coverage',
   description: 'Coverage totals and least covered files, from Istanbul JSON, LCOV, Cobertura or JaCoCo.',
   effect: 'read',
-  input: z.strictObject({
-    projectPath: z.string().min(1).optional().describe('Folder to search'),
-    coverageFile: z.string().min(1).optional().describe('Report to read'),
-    run: common.run.describe('Give the totals kept with this run'),
-  }),
+  input: () =>
+    z.strictObject({
+      projectPath: z.string().min(1).optional().describe('Folder to search'),
+      coverageFile: z.string().min(1).optional().describe('Report to read'),
+      run: common.run.describe('Give the totals kept with this run'),
+    }),
   positionals: ['projectPath'],
   example: 'coverage coverage/lcov.info',
   needs: { coverage: COVERAGE_READER, history: HISTORY_READER, workspace: WORKSPACE },

@@ -19,10 +19,11 @@ export const summarizeOutput = defineOperation({
   title: 'Summarise a console log',
   description: 'Totals and failures by file from the console text of Jest, Vitest, Mocha, pytest or Playwright.',
   effect: 'read',
-  input: z.strictObject({
-    rawOutput: z.string().max(LONGEST_LOG).describe('Console text; colour and CI timestamps may stay'),
-    maxFailures: z.int().min(0).optional().describe('Most failures to list'),
-  }),
+  input: () =>
+    z.strictObject({
+      rawOutput: z.string().max(LONGEST_LOG).describe('Console text; colour and CI timestamps may stay'),
+      maxFailures: z.int().min(0).optional().describe('Most failures to list'),
+    }),
   positionals: ['rawOutput'],
   fileArgument: 'rawOutput',
   example: 'log job.log',

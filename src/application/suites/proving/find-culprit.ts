@@ -49,13 +49,14 @@ export const findCulprit = defineOperation({
   description:
     'Bisect a regression to its commit, in a separate git worktree. Withstands flakes and commits that do not build.',
   effect: 'run',
-  input: z.strictObject({
-    testName: common.testName.optional().describe("A test's id or part of its name. Default: the worst failure"),
-    suite: common.suite,
-    run: common.run,
-    good: z.string().min(1).optional().describe('A commit that passed. Default: from history, or searched'),
-    bad: z.string().min(1).optional().describe("A commit that fails. Default: the run's"),
-  }),
+  input: () =>
+    z.strictObject({
+      testName: common.testName.optional().describe("A test's id or part of its name. Default: the worst failure"),
+      suite: common.suite,
+      run: common.run,
+      good: z.string().min(1).optional().describe('A commit that passed. Default: from history, or searched'),
+      bad: z.string().min(1).optional().describe("A commit that fails. Default: the run's"),
+    }),
   positionals: ['testName'],
   example: 'bisect "applies a coupon" --good v2.3.0',
   needs: { ...SUBJECT_NEEDS, withWorktree: WORKTREES },

@@ -58,13 +58,14 @@ export const rerunFailures = defineOperation({
   description:
     'Rerun only the failed tests until the evidence decides each verdict. After an edit, confirms the fix: a flake needs many passes.',
   effect: 'run',
-  input: z.strictObject({
-    testName: common.testName.optional().describe("A test's id or part of its name. Default: all failures"),
-    suite: common.suite,
-    run: common.run,
-    confirmFix: z.boolean().optional().describe('Check a fix that git cannot see'),
-    maxRuns: z.int().min(1).max(1000).optional().describe(`Most reruns (default ${DEFAULT_MOST_RERUNS})`),
-  }),
+  input: () =>
+    z.strictObject({
+      testName: common.testName.optional().describe("A test's id or part of its name. Default: all failures"),
+      suite: common.suite,
+      run: common.run,
+      confirmFix: z.boolean().optional().describe('Check a fix that git cannot see'),
+      maxRuns: z.int().min(1).max(1000).optional().describe(`Most reruns (default ${DEFAULT_MOST_RERUNS})`),
+    }),
   positionals: ['testName'],
   example: 'rerun --suite web',
   needs: SUBJECT_NEEDS,

@@ -17,7 +17,7 @@ export const detectFramework = defineOperation({
   title: 'Detect test frameworks',
   description: "Find a project's test frameworks, package manager, Python environment and commands. Runs nothing.",
   effect: 'read',
-  input: z.strictObject({ projectPath: z.string().min(1).optional().describe('Default: the workspace') }),
+  input: () => z.strictObject({ projectPath: z.string().min(1).optional().describe('Default: the workspace') }),
   positionals: ['projectPath'],
   example: 'detect packages/cart',
   needs: { detector: PROJECT_DETECTOR, workspace: WORKSPACE, mask: MASK },

@@ -15,7 +15,7 @@ export const listSuites = defineOperation({
   title: 'List suites',
   description: 'List the suites that can be run, configured or detected, with their profiles.',
   effect: 'read',
-  input: z.strictObject({}),
+  input: () => z.strictObject({}),
   example: 'suites',
   needs: { service: SUITE_SERVICE, runner: SUITE_RUNNER, workspace: WORKSPACE, mask: MASK },
   list: 'suites',

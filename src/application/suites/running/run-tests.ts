@@ -29,19 +29,20 @@ export const runTests = defineOperation({
   title: 'Run a suite',
   description: 'Run a configured or detected suite and record it. Gives the outcome, counts and a line per failure.',
   effect: 'run',
-  input: z.strictObject({
-    suite: z.string().min(1).optional().describe('Suite name; optional if there is one'),
-    filter: z
-      .string()
-      .max(1000)
-      .regex(/^[^\0]*$/)
-      .optional()
-      .describe('Only tests whose name holds this'),
-    projectPath: z.string().min(1).optional().describe('Folder to find the suite in'),
-    profile: z.string().min(1).optional().describe('A profile of the suite'),
-    timeoutSeconds: z.number().positive().max(3600).optional().describe('Time limit'),
-    maxOutputLength: z.int().min(0).max(LONGEST_OUTPUT).optional().describe('Characters of console tail to return'),
-  }),
+  input: () =>
+    z.strictObject({
+      suite: z.string().min(1).optional().describe('Suite name; optional if there is one'),
+      filter: z
+        .string()
+        .max(1000)
+        .regex(/^[^\0]*$/)
+        .optional()
+        .describe('Only tests whose name holds this'),
+      projectPath: z.string().min(1).optional().describe('Folder to find the suite in'),
+      profile: z.string().min(1).optional().describe('A profile of the suite'),
+      timeoutSeconds: z.number().positive().max(3600).optional().describe('Time limit'),
+      maxOutputLength: z.int().min(0).max(LONGEST_OUTPUT).optional().describe('Characters of console tail to return'),
+    }),
   positionals: ['suite'],
   example: 'run web --filter checkout',
   needs: { suites: SUITE_SERVICE },

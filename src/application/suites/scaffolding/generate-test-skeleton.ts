@@ -31,12 +31,13 @@ export const generateTestSkeleton = defineOperation({
   title: 'Draft a test file',
   description: 'Return the text of a new test file, its cases marked to-do. Writes nothing.',
   effect: 'read',
-  input: z.strictObject({
-    testFilePath: z.string().min(1).max(1000).describe('Where it will go'),
-    subjectName: z.string().trim().min(1).max(500).describe('What it tests'),
-    framework: z.enum(FRAMEWORKS).optional().describe('Default: detected'),
-    description: z.string().trim().max(2000).optional().describe('The behaviour to cover'),
-  }),
+  input: () =>
+    z.strictObject({
+      testFilePath: z.string().min(1).max(1000).describe('Where it will go'),
+      subjectName: z.string().trim().min(1).max(500).describe('What it tests'),
+      framework: z.enum(FRAMEWORKS).optional().describe('Default: detected'),
+      description: z.string().trim().max(2000).optional().describe('The behaviour to cover'),
+    }),
   positionals: ['testFilePath', 'subjectName'],
   example: 'skeleton test/cart.test.ts Cart --description "adds up the prices" > test/cart.test.ts',
   needs: { detector: PROJECT_DETECTOR, workspace: WORKSPACE },
