@@ -25,9 +25,11 @@ async function curbHeap(): Promise<void> {
   (await import('node:v8')).setFlagsFromString(flags);
 }
 
+export const needsBreath = (): boolean => performance.now() - turnStarted > LONGEST_TURN_MS;
+
 /** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
 export async function breathe(signal?: AbortSignal): Promise<void> {
-  if (performance.now() - turnStarted > LONGEST_TURN_MS) {
+  if (needsBreath()) {
     await Promise.all([setImmediate(), curbHeap()]);
     turnStarted = performance.now();
   }

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readdirSync, readSync, statSync, type Stats } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { codeOf, messageOf, WhyredError } from '../../../domain/errors.js';
 import { inNaturalOrder } from '../../../domain/intake/order.js';
 import type { ReportFile } from '../../../ports/report-reader.js';
 import { decodeText } from '../files/text-file.js';
 import { ALLURE_PART, isAllureResult } from './allure.js';
-import { breathe } from './disk.js';
+import { breathe, needsBreath } from './disk.js';
 import { REPORT_FORMATS } from './registry.js';
 
 const REPORT_NAME = /\.(xml|json|jsonl|ndjson|trx|tap|junit|zip|gz|tgz|tar)$/i;
@@ -38,7 +38,7 @@ export async function findReports(location: string): Promise<ReportFile[]> {
     if (stat?.isDirectory()) await walk(path, found);
     else if (!isLiteral && isAllureResult(basename(path), () => headOf(path))) {
       if (!found.has(dirname(path))) addAllure(dirname(path), readdirSync(dirname(path)), found);
-    } else if (stat?.isFile() && (isLiteral || worthReading(path, 'maybe'))) add(path, found);
+    } else if (stat?.isFile() && (isLiteral || worthReading(path, candidacy(basename(path)) ?? 'maybe'))) add(path, found);
   }
   return inNaturalOrder([...found.values()], ({ path }) => path);
 }
@@ -66,16 +66,18 @@ async function walk(folder: string, found: Map<string, ReportFile>): Promise<voi
   const names = entries.filter((entry) => entry.isFile()).map(({ name }) => name);
   const isAllure = names.some((name) => isAllureResult(name, () => headOf(join(folder, name))));
   if (isAllure) addAllure(folder, names, found);
+  const start = join(folder, sep);
   for (const entry of entries) {
-    await breathe();
-    const path = join(folder, entry.name);
-    if (entry.isDirectory() && !isSkippedFolder(entry.name)) await walk(path, found);
-    else if (entry.isFile() && !(isAllure && ALLURE_PART.test(entry.name)) && worthReading(path)) add(path, found);
+    if (needsBreath()) await breathe();
+    const { name } = entry;
+    const path = start + name;
+    if (entry.isDirectory() && !isSkippedFolder(name)) await walk(path, found);
+    else if (entry.isFile() && !(isAllure && ALLURE_PART.test(name)) && worthReading(path, candidacy(name)))
+      add(path, found);
   }
 }
 
-function worthReading(path: string, otherwise?: 'maybe'): boolean {
-  const kind = candidacy(basename(path)) ?? otherwise;
+function worthReading(path: string, kind: ReturnType<typeof candidacy>): boolean {
   return kind === 'sure' || (kind === 'maybe' && startsLikeReport(headOf(path)));
 }
 

@@ -58,10 +58,31 @@ export function usualLocations(workspace: Workspace): string[] {
   ].filter((path) => existsSync(path) && workspace.contains(path));
 }
 
+/** Most listings are only compared with the last one, which needs no names. A literal with getters is slow to build. */
+class LazilyNamed implements Listed {
+  #name?: string;
+  #path?: string;
+
+  constructor(
+    readonly file: ReportFile,
+    private readonly nameOf: (file: ReportFile) => string,
+    private readonly pathOf: (file: ReportFile) => string,
+  ) {}
+
+  get name(): string {
+    return (this.#name ??= this.nameOf(this.file));
+  }
+
+  get path(): string {
+    return (this.#path ??= this.pathOf(this.file));
+  }
+}
+
 /** A file that several places hold goes to the first. */
 export async function list(places: readonly Place[], reader: ReportReader, workspace: Workspace): Promise<Listing[]> {
   const taken = new Set<string>();
   const listings: Listing[] = [];
+  const nameOf = ({ path }: ReportFile): string => workspace.display(path).replaceAll(sep, '/');
   for (const place of places) {
     const root = commonFolder(place.locations);
     const files: Listed[] = [];
@@ -72,22 +93,12 @@ export async function list(places: readonly Place[], reader: ReportReader, works
         files.map(({ file }) => ({ path: below(file), modifiedAt: file.modifiedAt })),
         place.dateOrder,
       ));
+    const pathOf = (file: ReportFile): string => dates().rewrite(below(file));
     for (const location of place.locations) {
       for (const file of await reader.find(location)) {
         if (taken.has(file.path)) continue;
         taken.add(file.path);
-        // Most listings are only compared with the last one, which needs neither name.
-        let name: string | undefined;
-        let path: string | undefined;
-        files.push({
-          file,
-          get name() {
-            return (name ??= workspace.display(file.path).replaceAll(sep, '/'));
-          },
-          get path() {
-            return (path ??= dates().rewrite(below(file)));
-          },
-        });
+        files.push(new LazilyNamed(file, nameOf, pathOf));
       }
     }
     listings.push({ place, files, dates });
