@@ -1,4 +1,4 @@
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mcp } from '../../support/whyred.js';
 import { plant } from '../plant-history.js';
@@ -58,8 +58,15 @@ export async function atScale(root: string, { seed }) {
       mkdirSync(join(workspace, 'reports'), { recursive: true });
       const truth = write(join(workspace, 'reports'), size, seed);
       taken.push(timeCli(workspace, ['triage', ...REPORTS], { memory: true }));
-      if (truth) asked.push(await laterQuestions(workspace, { lastBuild: 1000 + 100 * size, testIds: truth.flaky }));
-      if (truth && size === 10) longestPause = await pauseWhileImporting(workspace);
+      const history = truth && { lastBuild: 1000 + 100 * size, testIds: truth.flaky };
+      if (history) asked.push(await laterQuestions(workspace, history));
+      if (history && size === 10) {
+        longestPause = await pauseWhileImporting(workspace);
+        // Each question looks at every report file, which tells nothing about the history's own length.
+        const names = readdirSync(join(workspace, 'reports')).sort();
+        for (const name of names.slice(0, -100)) rmSync(join(workspace, 'reports', name));
+        asked.push(await laterQuestions(workspace, history));
+      }
       rmSync(workspace, { recursive: true });
     }
     rows.push({ name, small: taken[0].ms, ...taken[1] });
@@ -75,7 +82,7 @@ export async function atScale(root: string, { seed }) {
     ]),
   );
   printTable(
-    ['Later question', 'After 100 runs', 'After 1,000 runs'],
+    ['Later question', 'After 100 runs', 'After 1,000 runs', 'With only 100 of their files left'],
     Object.keys(asked[0]).map((tool) => [tool, ...asked.map((times) => shown(times[tool]))]),
   );
   console.log(`\nThe longest wait for a ping while the server imported 1,000 runs: ${shown(longestPause)}.`);
@@ -85,7 +92,7 @@ export async function atScale(root: string, { seed }) {
 async function laterQuestions(workspace, history) {
   const server = await mcp(workspace, { args: REPORTS });
   await ask(server, 'triage');
-  const times = await race(5, askers(server, history));
+  const times = await race(15, askers(server, history));
   await server.close();
   return times;
 }
