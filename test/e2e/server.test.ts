@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { INPUT_SCHEMAS } from '../../src/adapters/driving/mcp/input-schemas.js';
 import { builds, junitXml } from '../support/junit-xml.js';
 import { isAlive } from '../support/runners.js';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -67,6 +68,21 @@ describe('the tool list', () => {
     expect(listed).toHaveLength(26);
     expect(Buffer.byteLength(JSON.stringify(listed))).toBeLessThanOrEqual(20_000);
   });
+
+  it.each(['jira', 'github', 'gitlab'])(
+    'has the schemas that the source derives, with %s as tracker',
+    async (tracker) => {
+      const { client } = await serve(
+        { 'whyred.config.json': { tracker, testDataFile: 'data.json', cassettes: 'tapes' } },
+        { args: ['--enable-writes'], env: { ZEPHYR_API_TOKEN: 'unused-token' } },
+      );
+      const { tools } = await client.listTools();
+      const named = (name) => tools.find((tool) => tool.name === name).inputSchema;
+      expect(named(`create_${tracker}_bug`).properties).toHaveProperty('testName');
+      expect(named('get_folder').required).toEqual(['folderId']);
+      for (const { name, inputSchema } of tools) expect(inputSchema).toEqual(INPUT_SCHEMAS[name]);
+    },
+  );
 
   it('follows --read-only, which outranks --enable-writes', async () => {
     const { client, call, dir } = await serve(suite({ go: '' }), { args: ['--read-only', '--enable-writes'] });

@@ -38,7 +38,8 @@ export async function findReports(location: string): Promise<ReportFile[]> {
     if (stat?.isDirectory()) await walk(path, found);
     else if (!isLiteral && isAllureResult(basename(path), () => headOf(path))) {
       if (!found.has(dirname(path))) addAllure(dirname(path), readdirSync(dirname(path)), found);
-    } else if (stat?.isFile() && (isLiteral || worthReading(path, candidacy(basename(path)) ?? 'maybe'))) add(path, found);
+    } else if (stat?.isFile() && (isLiteral || worthReading(path, candidacy(basename(path)) ?? 'maybe')))
+      add(path, found);
   }
   return inNaturalOrder([...found.values()], ({ path }) => path);
 }
