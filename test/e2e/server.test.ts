@@ -103,6 +103,15 @@ describe('the tool list', () => {
   });
 });
 
+it('has doctor ask for a report folder only until a suite has run', async () => {
+  const { call } = await serve({ 'whyred.config.json': { suites: [{ name: 'web', command: 'node --version' }] } });
+  const reports = async () =>
+    (await call('get_doctor_report')).data.checks.find(({ subject }) => subject === 'reports');
+  expect((await reports()).status).toBe('warning');
+  await call('run_tests');
+  expect((await reports()).status).toBe('ok');
+});
+
 describe('a fault', () => {
   it('names the argument and lists the valid ones', async () => {
     const { call } = await serve();

@@ -93,8 +93,8 @@ export const sources = feature((provide, setup) => {
     });
   }
 
-  provide(HEALTH_CHECKS, { reader: REPORT_READER }, ({ reader }) => async () => {
+  provide(HEALTH_CHECKS, { reader: REPORT_READER, store: HISTORY_STORE }, (deps) => async () => {
     const { checkFolders } = await import('../../adapters/driven/sources/folder/health.js');
-    return checkFolders((await reportPlaces(setup))(), reader, workspace);
+    return checkFolders((await reportPlaces(setup))(), deps, workspace);
   });
 });

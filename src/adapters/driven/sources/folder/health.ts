@@ -1,5 +1,6 @@
 import { plural, someOf } from '../../../../domain/text.js';
 import type { Finding } from '../../../../ports/health-check.js';
+import type { HistoryStore } from '../../../../ports/history-store.js';
 import type { ReportReader } from '../../../../ports/report-reader.js';
 import type { Workspace } from '../../../../ports/workspace.js';
 import { USUAL_REPORTS, type Place } from './listing.js';
@@ -9,7 +10,7 @@ const REMEDY =
 
 export async function checkFolders(
   places: readonly Place[],
-  reader: ReportReader,
+  { reader, store }: { reader: ReportReader; store: HistoryStore },
   workspace: Workspace,
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
@@ -23,6 +24,10 @@ export async function checkFolders(
     }
   }
   if (findings.length > 0) return findings;
+  // A store that cannot be read has its own finding.
+  const [latest] = await store.listRuns({ limit: 1 }).catch(() => []);
+  if (latest && latest.source !== 'folder')
+    return [{ subject: 'reports', status: 'ok', detail: 'No folder is needed: the latest run came another way.' }];
   const detail = `None of the usual folders exists: ${someOf(USUAL_REPORTS, 4)}.`;
   return [{ subject: 'reports', status: 'warning', detail, remedy: REMEDY }];
 }
