@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import type { TrackerKind } from '../../application/bugs/index.js';
+import { TRACKER_KINDS, type TrackerKind } from '../../application/bugs/index.js';
 import type { Setup } from '../setup.js';
 
 export const trackerSettings = {
   tracker: z
-    .enum(['jira', 'github', 'gitlab', 'drafts'])
+    .enum([...TRACKER_KINDS, 'drafts'])
     .optional()
     .describe('Where bugs are filed. Until it is set up, they are saved as drafts. Default: jira'),
   jira: z

@@ -25,6 +25,7 @@ async function curbHeap(): Promise<void> {
   (await import('node:v8')).setFlagsFromString(flags);
 }
 
+/** For a loop whose steps cost little more than an `await`. */
 export const needsBreath = (): boolean => performance.now() - turnStarted > LONGEST_TURN_MS;
 
 /** Lets the event loop turn now and then, so that a server keeps answering during a long import. */
